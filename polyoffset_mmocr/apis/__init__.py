@@ -1,0 +1,1 @@
+"""What the subcommands do, callable from Python. Importing it loads no torch."""

@@ -1,0 +1,43 @@
+"""The ``polyoffset`` command: one module for each subcommand.
+
+A module's docstring is its help. It has ``add_arguments(parser)`` and ``run(args)``, and imports
+anything slow inside ``run``, so that ``--help`` and usage errors answer at once.
+"""
+
+import argparse
+import importlib
+import os
+import pkgutil
+import sys
+import warnings
+from collections.abc import Sequence
+
+from ..errors import InputError
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog='polyoffset', description='Find text in images.')
+    commands = parser.add_subparsers(title='commands', metavar='COMMAND', required=True)
+    for info in pkgutil.iter_modules(__path__):
+        module = importlib.import_module(f'.{info.name}', __name__)
+        text = module.__doc__ or ''
+        command = commands.add_parser(info.name, help=text.partition('\n')[0], description=text)
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    return parser
+
+
+def run(argv: Sequence[str] | None = None) -> int:
+    """Run a subcommand and return its exit status."""
+    args = build_parser().parse_args(argv)
+    with warnings.catch_warnings():
+        if 'PYTHONWARNINGS' not in os.environ:
+            # Upstream's deprecation notices are nothing that a user of the command can act on.
+            warnings.simplefilter('ignore')
+        try:
+            return args.run(args) or 0
+        except (InputError, OSError) as error:
+            print(f'polyoffset: error: {error}', file=sys.stderr)
+            return 1
+        except KeyboardInterrupt:
+            return 130

@@ -1,0 +1,3 @@
+"""Loops, hooks, optimisation and checkpoints."""
+
+from .. import compat

@@ -1,0 +1,1 @@
+"""Scoring protocols, metrics and submission files. Importing it loads no torch."""

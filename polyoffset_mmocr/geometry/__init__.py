@@ -1,0 +1,1 @@
+"""Free functions on polygons and maps. Nothing here imports OpenMMLab."""

@@ -1,0 +1,3 @@
+"""The registered parts of the detector."""
+
+from .. import compat

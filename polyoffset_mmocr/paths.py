@@ -1,0 +1,23 @@
+"""Where the shipped configs and the bundled models are."""
+
+from pathlib import Path
+
+from .errors import InputError
+
+_PACKAGE = Path(__file__).resolve().parent
+# A wheel holds the configs inside the package, and a checkout beside it.
+CONFIGS = _PACKAGE / 'configs' if (_PACKAGE / 'configs').is_dir() else _PACKAGE.parent / 'configs'
+BUNDLED = {'default': 'polyoffset_resnet18_fpnc_mixed.py'}
+
+
+def pretrained(name: str = 'default') -> tuple[str, str]:
+    """Return the config path and the weights path of a bundled model."""
+    if name not in BUNDLED:
+        raise InputError(f'No bundled model is named {name!r}. Choose from: {", ".join(BUNDLED)}.')
+    weights = _PACKAGE / 'pretrained' / f'{name}.safetensors'
+    return str(CONFIGS / 'polyoffset' / BUNDLED[name]), str(weights)
+
+
+def shipped_configs() -> list[Path]:
+    """Return every config that can be trained as it is."""
+    return sorted(CONFIGS.glob('[a-z]*/[a-z]*.py'))

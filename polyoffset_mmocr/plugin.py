@@ -1,0 +1,14 @@
+"""Importing this module makes OpenMMLab run and fills its registries. It loads torch."""
+
+import importlib
+
+REGISTERING_MODULES = [
+    'compat',
+    #
+    'models',
+    #
+    'engine',
+]
+
+for _name in REGISTERING_MODULES:
+    importlib.import_module(f'.{_name}', __package__)

@@ -1,0 +1,53 @@
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+CONFIG_FOLDERS = ['', '._base_', '.baselines', '.paper', '.polyoffset']
+
+setup(
+    name='polyoffset-mmocr',
+    version='0.1.0',
+    description='Scene text detection with polygon offsetting and border augmentation, for MMOCR',
+    long_description=Path(__file__).with_name('README.md').read_text(encoding='utf-8'),
+    long_description_content_type='text/markdown',
+    license='Apache-2.0',
+    python_requires='>=3.10',
+    packages=find_packages(include=['polyoffset_mmocr*'])
+    + [f'polyoffset_mmocr.configs{folder}' for folder in CONFIG_FOLDERS],
+    package_dir={'polyoffset_mmocr.configs': 'configs'},
+    package_data={'polyoffset_mmocr': ['pretrained/*', 'py.typed']},
+    py_modules=['polyoffset_cli'],
+    entry_points={'console_scripts': ['polyoffset = polyoffset_cli:main']},
+    # mmcv is absent on purpose: its two distributions overwrite each other's files.
+    install_requires=[
+        'fonttools',
+        'huggingface_hub',
+        'matplotlib',
+        'mmdet>=3.1.0,<3.2',
+        'mmengine>=0.10.7,<0.11',
+        'mmocr==1.0.1',
+        'numpy',
+        'pillow',
+        'pyclipper',
+        'safetensors',
+        'scipy',
+        'shapely>=2',
+        'timm',
+        'torch>=2.0',
+        'tqdm',
+        'uharfbuzz',
+    ],
+    extras_require={
+        'lite': [
+            'mmcv-lite==2.0.1',
+            'openmim',
+            'torchvision',
+            # mim and MMEngine import pkg_resources, which setuptools 81 drops; torch needs 77.
+            'setuptools>=77.0.3,<81',
+            # Later releases, which mim would bring, pin setuptools 60.
+            'opendatalab==0.0.9',
+        ],
+        'onnx': ['onnx', 'onnxruntime'],
+        'dev': ['hypothesis', 'mypy', 'pytest', 'ruff'],
+    },
+)
