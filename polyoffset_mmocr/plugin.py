@@ -8,6 +8,8 @@ REGISTERING_MODULES = [
     'models',
     #
     'engine',
+    #
+    'evaluation.metrics',
 ]
 
 for _name in REGISTERING_MODULES:
