@@ -7,6 +7,8 @@ import types
 from collections.abc import Callable
 from typing import Any, NoReturn
 
+from .contour_expand import contour_expand
+
 NAME = 'mmcv._ext'
 
 
@@ -32,5 +34,5 @@ def install() -> None:
     if importlib.util.find_spec(NAME) is None:
         module = types.ModuleType(NAME)
         module.__spec__ = importlib.machinery.ModuleSpec(NAME, None)
-        vars(module)['__getattr__'] = _missing_op
+        vars(module).update(__getattr__=_missing_op, contour_expand=contour_expand)
         sys.modules[NAME] = module
