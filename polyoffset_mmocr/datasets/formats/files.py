@@ -1,0 +1,159 @@
+"""The files of a data set, in a folder or a zip, and the split that their names suggest."""
+
+import json
+import os
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import IO, Any
+
+from ...errors import InputError
+
+SPLITS = ('train', 'val', 'test')
+_SPLIT_WORDS = {
+    **dict.fromkeys(['train', 'training'], 'train'),
+    **dict.fromkeys(['val', 'valid', 'validation'], 'val'),
+    **dict.fromkeys(['test', 'testing'], 'test'),
+}
+_HEAD_BYTES = 4096
+
+
+def split_of(name: str) -> str | None:
+    """Return the split that the innermost part of a path names, as in ``ch4_test_images``."""
+    for word in reversed(re.findall('[A-Z]?[a-z]+|[A-Z]+(?![a-z])', name)):
+        if word.lower() in _SPLIT_WORDS:
+            return _SPLIT_WORDS[word.lower()]
+    return None
+
+
+def _is_clutter(name: str) -> bool:
+    return name.startswith('.') or name == '__MACOSX'
+
+
+def walk(folder: str) -> Iterator[str]:
+    """Yield the files under a folder in a fixed order, through links but never twice."""
+
+    def fail(error: OSError) -> None:
+        raise error
+
+    seen = set()
+    for parent, folders, names in os.walk(folder, onerror=fail, followlinks=True):
+        real = os.path.realpath(parent)
+        if real in seen:
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted(name for name in folders if not _is_clutter(name))
+        yield from (os.path.join(parent, name) for name in sorted(names) if not _is_clutter(name))
+
+
+@dataclass
+class LabelFile:
+    """A file that may hold labels. ``path`` runs through the zip for a member of one."""
+
+    path: Path
+    member: tuple[zipfile.ZipFile, str] | None = None
+
+    @property
+    def suffix(self) -> str:
+        return self.path.suffix.lower()
+
+    @property
+    def image_stem(self) -> str:
+        """The name of the image that a file such as ``gt_img_1.txt`` is named after."""
+        return re.sub('^(poly_)?gt_', '', self.path.stem, flags=re.IGNORECASE)
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        if self.member is None:
+            with self.path.open('rb') as stream:
+                yield stream
+            return
+        try:
+            with self.member[0].open(self.member[1]) as stream:
+                yield stream
+        except (zipfile.BadZipFile, zlib.error, RuntimeError) as error:
+            raise self.error(f'cannot be unpacked ({error})') from error
+
+    def head(self) -> str:
+        """Return the start of the file, enough to tell its format."""
+        with self.open() as stream:
+            return stream.read(_HEAD_BYTES).decode('utf-8-sig', 'replace').lstrip()
+
+    def text(self) -> str:
+        """Return the text, with every line ending as a newline."""
+        with self.open() as stream:
+            data = stream.read()
+        try:
+            return data.decode('utf-8-sig').replace('\r\n', '\n').replace('\r', '\n')
+        except UnicodeDecodeError as error:
+            line = data.count(b'\n', 0, error.start) + 1
+            raise self.error('not UTF-8 text; save the file as UTF-8', line) from error
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        """Yield the number and the text of each line that is not blank."""
+        for number, line in enumerate(self.text().split('\n'), 1):
+            # Joining files leaves their byte-order marks at the start of lines.
+            if line := line.lstrip('\ufeff').strip():
+                yield number, line
+
+    def json(self) -> Any:
+        try:
+            return json.loads(self.text())
+        except json.JSONDecodeError as error:
+            cause = f'not valid JSON ({error.msg}, column {error.colno})'
+            raise self.error(cause, error.lineno) from error
+
+    def error(self, cause: object, place: int | str | None = None) -> InputError:
+        """Return an error that names this file, and a line or other place in it."""
+        place = f'line {place}' if isinstance(place, int) else place
+        return InputError(f'{self.path}, {place}: {cause}' if place else f'{self.path}: {cause}')
+
+    @contextmanager
+    def reading(self, place: int | str | None = None) -> Iterator[None]:
+        """Report a value of the wrong shape or type as an error at this place in the file."""
+        try:
+            yield
+        except InputError:
+            raise
+        except KeyError as error:
+            raise self.error(f'{error} is missing', place) from error
+        except (TypeError, AttributeError, IndexError, OverflowError) as error:
+            raise self.error(f'not laid out as the format requires ({error})', place) from error
+        except ValueError as error:
+            raise self.error(error, place) from error
+
+
+class Source:
+    """A folder, a zip or one label file."""
+
+    def __init__(self, path: str | os.PathLike) -> None:
+        self.path = Path(os.path.abspath(os.path.expanduser(path)))
+        if not self.path.exists():
+            raise InputError(f'{self.path} does not exist.')
+        self.folder = self.path if self.path.is_dir() else self.path.parent
+
+    @cached_property
+    def files(self) -> list[LabelFile]:
+        """The files whose extension is that of some label format."""
+        suffixes = ('.txt', '.json', '.mat', '.xml')
+        if self.path.is_dir():
+            paths = walk(str(self.path))
+            return [LabelFile(Path(path)) for path in paths if path.lower().endswith(suffixes)]
+        if self.path.suffix.lower() != '.zip':
+            return [LabelFile(self.path)]
+        try:
+            archive = zipfile.ZipFile(self.path)
+        except zipfile.BadZipFile as error:
+            raise InputError(f'{self.path}: not a readable zip file ({error})') from error
+        return [
+            LabelFile(self.path / name.lstrip('/'), (archive, name))
+            for name in sorted(archive.namelist())
+            if name.lower().endswith(suffixes)
+            and not any(_is_clutter(part) for part in Path(name).parts)
+        ]

@@ -1,0 +1,28 @@
+"""MLT 2017 and 2019: ICDAR2015's lines, with the script before the transcription."""
+
+import re
+
+from .files import LabelFile
+from .icdar2015 import QUAD, read_lines, split_line
+from .records import DONT_CARE, Format, Instance, instance
+
+_SCRIPTS = 'Arabic|Bangla|Chinese|Hindi|Japanese|Korean|Latin|Mixed|None|Symbols'
+
+
+def _parse(line: str) -> Instance:
+    coordinates, (script, text) = split_line(line, ('script', 'transcription'))
+    return instance(coordinates, text, text == DONT_CARE, script=script)
+
+
+def _recognises(file: LabelFile) -> bool:
+    return bool(re.match(rf'{QUAD},\s*(?i:{_SCRIPTS})\s*,', file.head()))
+
+
+FORMAT = Format(
+    'mlt',
+    ('.txt',),
+    _recognises,
+    lambda file: read_lines(file, _parse),
+    file_per_image=True,
+    benchmark=True,
+)
