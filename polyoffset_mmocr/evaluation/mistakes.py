@@ -2,11 +2,8 @@
 
 import numpy as np
 
-from .overlaps import Overlaps, iou
+from .overlaps import LOOSE_IOU, Overlaps, iou
 from .protocols import Credits
-
-# Below this IoU, a word and a detection are neighbours rather than a poor fit.
-LOOSE_IOU = 0.1
 
 
 def name_outcomes(

@@ -8,6 +8,9 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
+# Below this IoU, a word and a detection are neighbours rather than a poor fit.
+LOOSE_IOU = 0.1
+
 
 class Sample(NamedTuple):
     """One image's labels and detections. A polygon is flat or (n, 2), with x before y."""
@@ -72,11 +75,20 @@ def starts(groups: Sequence[Sequence[Any]]) -> list[int]:
     return np.cumsum([0, *map(len, groups)]).tolist()
 
 
-def measure(samples: Sequence[Sample], hull_of_parts: bool) -> Overlaps:
-    """Intersect only the pairs whose boxes meet, so that time follows the number of words."""
+def _most_shared(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Bound the area that two geometries share by the area that their boxes share."""
+    a, b = shapely.bounds(first), shapely.bounds(second)
+    return (np.minimum(a[:, 2:], b[:, 2:]) - np.maximum(a[:, :2], b[:, :2])).prod(axis=1)
+
+
+def measure(samples: Sequence[Sample], by_iou: bool) -> Overlaps:
+    """Intersect only the pairs whose boxes meet, so that time follows the number of words.
+
+    Where matching is ``by_iou``, pairs too slight to change any outcome are left out as well.
+    """
     truth, found = [s.truth for s in samples], [s.polygons for s in samples]
-    words = make_shapes([polygon for image in truth for polygon in image], hull_of_parts)
-    detections = make_shapes([polygon for image in found for polygon in image], hull_of_parts)
+    words = make_shapes([polygon for image in truth for polygon in image], by_iou)
+    detections = make_shapes([polygon for image in found for polygon in image], by_iou)
     pairs = [np.zeros((2, 0), int)]
     for (w0, w1), (d0, d1) in zip(pairwise(starts(truth)), pairwise(starts(found)), strict=True):
         if w1 > w0 and d1 > d0:
@@ -84,6 +96,12 @@ def measure(samples: Sequence[Sample], hull_of_parts: bool) -> Overlaps:
             pairs.append(tree.query(words.geometry[w0:w1]) + [[w0], [d0]])
     joined = np.concatenate(pairs, axis=1)
     word, detection = joined[:, np.lexsort(joined[::-1])]
+    if by_iou:
+        area, word_area = detections.area[detection], words.area[word]
+        most = _most_shared(words.geometry[word], detections.geometry[detection])
+        half = 0.5 * np.minimum(area, np.minimum(word_area, detections.raw_area[detection]))
+        matters = most >= np.minimum(half, LOOSE_IOU * np.maximum(area, word_area))
+        word, detection = word[matters], detection[matters]
     shared = shapely.area(
         shapely.intersection(words.geometry[word], detections.geometry[detection])
     )

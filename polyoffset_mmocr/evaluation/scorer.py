@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -29,7 +29,7 @@ class Scorer:
     def __init__(self, samples: Iterable[Sample], protocol: str = 'icdar2015') -> None:
         self.samples = [Sample(*sample) for sample in samples]
         self.protocol = get_protocol(protocol)
-        self._overlaps = measure(self.samples, hull_of_parts=not self.protocol.is_deteval)
+        self._overlaps = measure(self.samples, by_iou=not self.protocol.is_deteval)
         self._ignored = np.concatenate([[], *(s.ignored for s in self.samples)]).astype(bool)
         self._scores = np.concatenate([[], *(s.scores for s in self.samples)]).astype(np.float32)
         self._counts = ~on_ignored_words(self._overlaps, self._ignored, self.protocol)
@@ -70,6 +70,17 @@ class Scorer:
         hits = hits[np.argsort(-self._scores[judged], kind='stable')]
         precision = hits.cumsum() / np.arange(1, len(hits) + 1)
         return float(precision @ hits / max(self.word_count, 1))
+
+    def summary(self, score_thr: float | None = None, search: bool = False) -> dict[str, Any]:
+        """Return the figures that the protocol reports and, on request, the best threshold."""
+        figures = self.score(score_thr)._asdict()
+        del figures['score_thr']
+        if self.protocol.has_average_precision:
+            figures['ap'] = self.average_precision(score_thr)
+        if search:
+            best = self.best()
+            figures.update(best_hmean=best.hmean, best_score_thr=best.score_thr)
+        return figures
 
     def fit(self, score_thr: float | None = None) -> dict[str, float]:
         """Return the mean IoU of the pairs above 0.5, and the mean share of their words covered."""
