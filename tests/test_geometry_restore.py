@@ -15,7 +15,7 @@ def contours_of(mask):
 
 
 def kernel_of(shape, side=400):
-    y, x = np.mgrid[:side, :side] + 0.5
+    y, x = np.mgrid[:side, :side]
     (contour,) = contours_of(shapely.contains_xy(shape, x, y))
     return contour
 
@@ -26,28 +26,30 @@ def iou(points, shape):
 
 
 def test_an_upright_box_comes_back_exactly_from_its_top_left_corner():
-    contour = kernel_of(shapely.box(30, 50, 130, 60))
-    expected = [[20, 40], [140, 40], [140, 70], [20, 70]]
+    contour = kernel_of(shapely.box(29.5, 49.5, 129.5, 59.5))
+    expected = np.array([[20, 40], [140, 40], [140, 70], [20, 70]]) - 0.5
     np.testing.assert_allclose(restore_quad(contour, 10.5), expected, atol=1e-3)
     np.testing.assert_allclose(restore_polygon(contour, 10.5), expected, atol=1e-3)
     assert iou(restore_polygon(contour, 10.5, corners=False), shapely.Polygon(expected)) > 0.999
 
 
 def test_a_negative_distance_shrinks_until_nothing_is_left():
-    contour = kernel_of(shapely.box(20, 40, 140, 70))
-    assert iou(restore_polygon(contour, -4.5), shapely.box(25, 45, 135, 65)) > 0.999
+    contour = kernel_of(shapely.box(19.5, 39.5, 139.5, 69.5))
+    assert iou(restore_polygon(contour, -4.5), shapely.box(24.5, 44.5, 134.5, 64.5)) > 0.999
     assert restore_polygon(contour, -20) is None
     assert is_simple(restore_quad(contour, -20))
 
 
-@pytest.mark.parametrize('degrees', [20, 120, 250])
+@pytest.mark.parametrize('degrees', [45, 120, 250])
 def test_corners_of_an_arc_with_round_ends_are_restored(degrees):
     angles = np.radians(np.linspace(0, degrees, 60))
     line = shapely.LineString(200 + 140 * np.c_[np.cos(angles), np.sin(angles)])
     word = line.buffer(24, cap_style='square')
     contour = kernel_of(line.buffer(10))
     plain, square = (restore_polygon(contour, 14.5, corners=flag) for flag in (False, True))
-    assert iou(square, word) > max(0.92, iou(plain, word))
+    missed = [word.difference(shapely.Polygon(points)).area for points in (plain, square)]
+    assert missed[1] < missed[0] - 100  # the four corners
+    assert iou(square, word) > 0.92
 
 
 @settings(max_examples=150)

@@ -2,7 +2,7 @@
 
 A ``contour`` is OpenCV's outer contour of the kernel: (n, 2) int32 indices of pixels. A
 ``distance`` is measured from those pixels' centres, and shrinks where it is negative. Results are
-(n, 2) float32, clockwise on the screen, in coordinates where pixel (0, 0) spans 0 to 1.
+(n, 2) float32, clockwise on the screen, in the contour's coordinates: whole numbers are centres.
 """
 
 import math
@@ -11,14 +11,15 @@ import cv2
 import numpy as np
 import pyclipper
 
+from .centerline import Ring, to_points
 from .polygons import repair, signed_area
 
 SUBPIXELS = 16  # pyclipper works in integers
 MITRE_LIMIT = 1.5
 # A kernel is straight if, on average, it leaves no more than this of its rectangle's height empty.
-STRAIGHT_PIXELS = 1.0
-STRAIGHT_SHARE_OF_DISTANCE = 0.25
-OUTLINE_SAMPLES = 64
+STRAIGHT_PIXELS = 1.5
+STRAIGHT_SHARE_OF_DISTANCE = 0.2
+SIMPLIFY_PIXELS = 1.5
 
 Rectangle = tuple[tuple[float, float], tuple[float, float], float]
 
@@ -44,7 +45,7 @@ def restore_polygon(
         if empty <= max(width, height) * (STRAIGHT_PIXELS + STRAIGHT_SHARE_OF_DISTANCE * distance):
             return _grow_rectangle(rectangle, distance)
         paths = _square_ends(contour, distance)
-    outline = cv2.approxPolyDP(contour, 1.0, True)[:, 0]
+    outline = cv2.approxPolyDP(contour, SIMPLIFY_PIXELS, True)[:, 0]
     return _offset([outline, *paths], distance)
 
 
@@ -59,7 +60,7 @@ def _grow_rectangle(rectangle: Rectangle, distance: float) -> np.ndarray:
     u, v = max(width / 2 + distance, 0.5), max(height / 2 + distance, 0.5)
     return np.array(
         [
-            (x + 0.5 + a * cos - b * sin, y + 0.5 + a * sin + b * cos)
+            (x + a * cos - b * sin, y + a * sin + b * cos)
             for a, b in ((-u, -v), (u, -v), (u, v), (-u, v))
         ],
         np.float32,
@@ -68,32 +69,14 @@ def _grow_rectangle(rectangle: Rectangle, distance: float) -> np.ndarray:
 
 def _square_ends(contour: np.ndarray, distance: float) -> list[np.ndarray]:
     """Return a rectangle around each end of an elongated kernel, along that end's direction."""
-    ring = contour[:, 0] + 1j * contour[:, 1]
-    ring = np.append(ring, ring[0])
-    along = np.append(0, np.abs(np.diff(ring)).cumsum())
-    length = along[-1]
-    thickness = 2 * cv2.contourArea(contour) / length
-    reach = min(1.5 * thickness + distance, length / 6)
-
-    def at(position: np.ndarray) -> np.ndarray:
-        return np.interp(position % length, along, ring)
-
-    # At an end the outline turns back on itself, so the points before and after it are close.
-    positions = np.arange(OUTLINE_SAMPLES) * (length / OUTLINE_SAMPLES)
-    chords = np.abs(at(positions + reach) - at(positions - reach))
-    first = chords.argmin()
-    far = (first + np.arange(OUTLINE_SAMPLES // 3, 2 * OUTLINE_SAMPLES // 3)) % OUTLINE_SAMPLES
-    rectangles = []
-    for index in (first, far[chords[far].argmin()]):
-        points = at(positions[index] + reach * np.linspace(-1.5, 1.5, 25))
-        end = points[4:-4]
-        outwards = np.exp(1j * np.angle(end.mean() - (points[:4].sum() + points[-4:].sum()) / 8))
-        local = end / outwards
-        left, right = local.real.min(), local.real.max()
-        top, bottom = 1j * local.imag.min(), 1j * local.imag.max()
-        corners = np.array([left + top, right + top, right + bottom, left + bottom]) * outwards
-        rectangles.append(corners.view(np.float64).reshape(4, 2))
-    return rectangles
+    ring = Ring(contour)
+    reach = min(1.25 * ring.thickness + 0.75 * distance, ring.length / 6)
+    points = ring.at(np.array(ring.ends(reach))[:, None] + reach * np.linspace(-1.5, 1.5, 25))
+    ends, behind = points[:, 4:-4], np.c_[points[:, :4], points[:, -4:]]
+    outwards = np.exp(1j * np.angle(ends.mean(1) - behind.mean(1)))[:, None]
+    local = ends / outwards
+    along, across = np.sort(local.real)[:, [0, -1, -1, 0]], np.sort(local.imag)[:, [0, 0, -1, -1]]
+    return list(to_points((along + 1j * across) * outwards))
 
 
 def _offset(paths: list[np.ndarray], distance: float) -> np.ndarray | None:
@@ -110,5 +93,5 @@ def _offset(paths: list[np.ndarray], distance: float) -> np.ndarray | None:
     if not parts:
         return None
     # pyclipper lets an outline touch itself, which Shapely calls invalid.
-    outline = repair(np.array(max(parts, key=pyclipper.Area), np.float32) / SUBPIXELS + 0.5)
+    outline = repair(np.array(max(parts, key=pyclipper.Area), np.float32) / SUBPIXELS)
     return outline if outline is None or signed_area(outline) > 0 else outline[::-1].copy()
