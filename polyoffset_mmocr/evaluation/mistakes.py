@@ -2,8 +2,11 @@
 
 import numpy as np
 
-from .overlaps import LOOSE_IOU, Overlaps, iou
+from .overlaps import Overlaps, iou
 from .protocols import Credits
+
+# Below this IoU, a word and a detection are neighbours rather than a poor fit.
+LOOSE_IOU = 0.1
 
 
 def name_outcomes(

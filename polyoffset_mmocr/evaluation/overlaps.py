@@ -8,9 +8,6 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
-# Below this IoU, a word and a detection are neighbours rather than a poor fit.
-LOOSE_IOU = 0.1
-
 
 class Sample(NamedTuple):
     """One image's labels and detections. A polygon is flat or (n, 2), with x before y."""
@@ -50,7 +47,7 @@ def make_shapes(polygons: Sequence[Any], hull_of_parts: bool) -> Shapes:
     """
     geometry = np.full(len(polygons), shapely.Polygon())
     if len(polygons):
-        flat = [np.asarray(polygon, np.float32).reshape(-1) for polygon in polygons]
+        flat = [np.asarray(polygon, np.float32).ravel() for polygon in polygons]
         counts = np.array([len(values) // 2 for values in flat])
         points = np.concatenate(flat).reshape(-1, 2)
         owner = np.repeat(np.arange(len(flat)), counts)
@@ -75,20 +72,45 @@ def starts(groups: Sequence[Sequence[Any]]) -> list[int]:
     return np.cumsum([0, *map(len, groups)]).tolist()
 
 
-def _most_shared(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Bound the area that two geometries share by the area that their boxes share."""
-    a, b = shapely.bounds(first), shapely.bounds(second)
-    return (np.minimum(a[:, 2:], b[:, 2:]) - np.maximum(a[:, :2], b[:, :2])).prod(axis=1)
+def _shared_by_rings(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Return the area shared by each pair of closed simple rings, given as (pairs, points, 2).
 
-
-def measure(samples: Sequence[Sample], by_iou: bool) -> Overlaps:
-    """Intersect only the pairs whose boxes meet, so that time follows the number of words.
-
-    Where matching is ``by_iou``, pairs too slight to change any outcome are left out as well.
+    A ring is the signed sum of the regions under its edges. So the shared area is the signed sum,
+    over pairs of edges, of the area under both, in which only half the gap between the two edges
+    does not cancel. Edges that touch or coincide need no special case.
     """
+    a0, a1, b0, b1 = a[:, :-1, None], a[:, 1:, None], b[:, None, :-1], b[:, None, 1:]
+    (ax0, ax1), (bx0, bx1) = (a0[..., 0], a1[..., 0]), (b0[..., 0], b1[..., 0])
+    left = np.maximum(np.minimum(ax0, ax1), np.minimum(bx0, bx1))
+    right = np.minimum(np.maximum(ax0, ax1), np.maximum(bx0, bx1))
+
+    def height(start: np.ndarray, end: np.ndarray, x: np.ndarray) -> np.ndarray:
+        run, rise = np.moveaxis(end - start, -1, 0)
+        return start[..., 1] + (x - start[..., 0]) * (rise / np.where(run, run, 1))
+
+    g0, g1 = (height(a0, a1, x) - height(b0, b1, x) for x in (left, right))
+    # The mean size of a gap that runs straight from g0 to g1, perhaps through zero.
+    gap = (g0**2 + g1**2 + 2 * (g0 * g1).clip(0)) / (2 * (abs(g0) + abs(g1))).clip(1e-30)
+    signed = np.sign(ax1 - ax0) * np.sign(bx1 - bx0) * (right - left).clip(0) * gap
+    # Rounded, so that an exact half or an exact zero stays one.
+    return np.round(abs(signed.sum(axis=(1, 2))) / 2, 7)
+
+
+def shared_area(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Intersect valid geometries in pairs. Quads, the usual case, skip GEOS's slow overlay."""
+    quads = (shapely.get_num_coordinates(first) == 5) & (shapely.get_num_coordinates(second) == 5)
+    rings = [shapely.get_coordinates(side[quads]).reshape(-1, 5, 2) for side in (first, second)]
+    shared = np.empty(len(quads))
+    shared[quads] = _shared_by_rings(*rings)
+    shared[~quads] = shapely.area(shapely.intersection(first[~quads], second[~quads]))
+    return shared
+
+
+def measure(samples: Sequence[Sample], hull_of_parts: bool) -> Overlaps:
+    """Intersect only the pairs whose boxes meet, so that time follows the number of words."""
     truth, found = [s.truth for s in samples], [s.polygons for s in samples]
-    words = make_shapes([polygon for image in truth for polygon in image], by_iou)
-    detections = make_shapes([polygon for image in found for polygon in image], by_iou)
+    words = make_shapes([polygon for image in truth for polygon in image], hull_of_parts)
+    detections = make_shapes([polygon for image in found for polygon in image], hull_of_parts)
     pairs = [np.zeros((2, 0), int)]
     for (w0, w1), (d0, d1) in zip(pairwise(starts(truth)), pairwise(starts(found)), strict=True):
         if w1 > w0 and d1 > d0:
@@ -96,15 +118,7 @@ def measure(samples: Sequence[Sample], by_iou: bool) -> Overlaps:
             pairs.append(tree.query(words.geometry[w0:w1]) + [[w0], [d0]])
     joined = np.concatenate(pairs, axis=1)
     word, detection = joined[:, np.lexsort(joined[::-1])]
-    if by_iou:
-        area, word_area = detections.area[detection], words.area[word]
-        most = _most_shared(words.geometry[word], detections.geometry[detection])
-        half = 0.5 * np.minimum(area, np.minimum(word_area, detections.raw_area[detection]))
-        matters = most >= np.minimum(half, LOOSE_IOU * np.maximum(area, word_area))
-        word, detection = word[matters], detection[matters]
-    shared = shapely.area(
-        shapely.intersection(words.geometry[word], detections.geometry[detection])
-    )
+    shared = shared_area(words.geometry[word], detections.geometry[detection])
     meet = shared > 0
     return Overlaps(word[meet], detection[meet], shared[meet], words, detections)
 

@@ -10,14 +10,14 @@ import numpy as np
 
 from .overlaps import Sample
 
-# BGR, from Okabe and Ito's palette, which colour-blind readers can tell apart.
+# BGR, after Okabe and Ito's palette for colour-blind readers.
 COLOURS = {
     'hit': (115, 158, 0),
     'miss': (0, 94, 213),
     'false_hit': (167, 121, 204),
     'merge': (233, 180, 86),
     'split': (66, 228, 240),
-    'loose': (255, 255, 255),
+    'loose': (255, 100, 110),
     'ignored': (140, 140, 140),
 }
 MISTAKES = ('miss', 'false_hit', 'merge', 'split', 'loose')
@@ -69,10 +69,9 @@ def draw_outcomes(
     shaded = picture.copy()
     for points, name in placed(sample.truth, outcomes[0]):
         cv2.fillPoly(shaded, points, COLOURS[name], cv2.LINE_AA)
-    picture = cv2.addWeighted(picture, 0.35, shaded, 0.65, 0)
+    picture = cv2.addWeighted(picture, 0.5, shaded, 0.5, 0)
     for points, name in placed(sample.polygons, outcomes[1]):
         thickness = 2 if name in MISTAKES else 1
-        cv2.polylines(picture, points, True, (0, 0, 0), thickness + 2, cv2.LINE_AA)
         cv2.polylines(picture, points, True, COLOURS[name], thickness, cv2.LINE_AA)
     return np.pad(picture, [(0, 0), (0, side - size[0]), (0, 0)], constant_values=32)
 

@@ -29,7 +29,7 @@ class Scorer:
     def __init__(self, samples: Iterable[Sample], protocol: str = 'icdar2015') -> None:
         self.samples = [Sample(*sample) for sample in samples]
         self.protocol = get_protocol(protocol)
-        self._overlaps = measure(self.samples, by_iou=not self.protocol.is_deteval)
+        self._overlaps = measure(self.samples, hull_of_parts=not self.protocol.is_deteval)
         self._ignored = np.concatenate([[], *(s.ignored for s in self.samples)]).astype(bool)
         self._scores = np.concatenate([[], *(s.scores for s in self.samples)]).astype(np.float32)
         self._counts = ~on_ignored_words(self._overlaps, self._ignored, self.protocol)
