@@ -9,6 +9,8 @@ REGISTERING_MODULES = [
     #
     'engine',
     #
+    'datasets.lazy',
+    #
     'evaluation.metrics',
 ]
 

@@ -4,22 +4,12 @@ import hashlib
 import os
 import zlib
 from collections import defaultdict
-from dataclasses import dataclass
 from pathlib import Path
 
+from ..datasets.formats.files import SPLITS
 from ..datasets.formats.pairing import stem_key
 from ..errors import InputError
-
-
-@dataclass(slots=True)
-class Entry:
-    """What is kept in memory of an image, whose labels wait on disk at ``offset``."""
-
-    image: str
-    split: str
-    offset: int
-    words: int
-    ignored: int
+from .convert_spool import Entry
 
 
 def cut_validation(entries: list[Entry], fraction: float, seed: int) -> None:
@@ -56,6 +46,6 @@ def find_leaks(entries: list[Entry]) -> list[tuple[Entry, Entry]]:
                 identical[hashlib.sha256(Path(entry.image).read_bytes()).digest()].append(entry)
     leaks = []
     for group in identical.values():
-        kept = max(group, key=lambda entry: ('train', 'val', 'test').index(entry.split))
+        kept = max(group, key=lambda entry: SPLITS.index(entry.split))
         leaks += [(entry, kept) for entry in group if entry.split != kept.split]
     return leaks

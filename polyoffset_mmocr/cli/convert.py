@@ -1,21 +1,40 @@
-"""Convert labels to MMOCR's JSON, and write a config that trains on them."""
+"""Convert labels to MMOCR's JSON, and write a config that fine-tunes on them.
+
+Reads ICDAR2015, MLT, Total-Text, CTW1500, SynthText, labelme, PPOCRLabel, COCO and MMOCR labels.
+The format and the splits are recognised, and no image is copied.
+"""
 
 import argparse
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        'source', metavar='SOURCE', help='a folder, a label file or a zip of labels'
+    add = parser.add_argument
+    add('source', metavar='SOURCE', help='a folder, a label file, or a zip of label files')
+    add('--out', required=True, metavar='DIR', help='for textdet_<split>.json and config.py')
+    add(
+        '--val-fraction',
+        type=float,
+        default=0,
+        metavar='F',
+        help='hold out this share of the training images for validation, such as 0.1',
     )
-    parser.add_argument('--out', required=True, metavar='DIR')
-    parser.add_argument('--format')
-    parser.add_argument('--val-fraction', type=float, default=0)
-    parser.add_argument('--seed', type=int, default=0)
-    parser.add_argument('--skip-missing', action='store_true')
+    add('--seed', type=int, default=0, help='chooses the validation images (default: 0)')
+    add(
+        '--skip-missing',
+        action='store_true',
+        help='skip labels whose image is missing, unreadable or of another size',
+    )
+    add('--images', metavar='DIR', help='where the images are, if not with the labels')
+    add('--format', metavar='NAME', help='the format to read, where SOURCE has several')
+    add('--split', choices=['train', 'val', 'test'], help='put every image in this split')
+    add(
+        '--frame',
+        choices=['stored', 'viewer'],
+        help='whether labels fit the pixels as stored or as EXIF turns them (default: by format)',
+    )
 
 
 def run(args: argparse.Namespace) -> None:
     from ..apis.convert import convert
 
-    options = {key: value for key, value in vars(args).items() if key != 'run'}
-    print(convert(**options))
+    print(convert(**{key: value for key, value in vars(args).items() if key != 'run'}))

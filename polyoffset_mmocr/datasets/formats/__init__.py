@@ -1,3 +1,4 @@
 """Label formats, one in each file. Importing this loads no torch."""
 
-from .source import FORMATS, LabelSet, read_labels
+from .recognise import FORMATS
+from .source import LabelSet, read_labels

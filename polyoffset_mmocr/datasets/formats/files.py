@@ -8,7 +8,6 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
@@ -21,6 +20,7 @@ _SPLIT_WORDS = {
     **dict.fromkeys(['test', 'testing'], 'test'),
 }
 _HEAD_BYTES = 4096
+_LABEL_SUFFIXES = ('.txt', '.json', '.mat', '.xml')
 
 
 def split_of(name: str) -> str | None:
@@ -77,13 +77,20 @@ class LabelFile:
         try:
             with self.member[0].open(self.member[1]) as stream:
                 yield stream
-        except (zipfile.BadZipFile, zlib.error, RuntimeError) as error:
+        except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError) as error:
             raise self.error(f'cannot be unpacked ({error})') from error
 
     def head(self) -> str:
         """Return the start of the file, enough to tell its format."""
         with self.open() as stream:
             return stream.read(_HEAD_BYTES).decode('utf-8-sig', 'replace').lstrip()
+
+    def has_key(self, key: str) -> bool:
+        """Tell whether JSON has this key anywhere, without parsing it."""
+        pattern = re.compile(rf'"{key}"\s*:'.encode())
+        with self.open() as stream:
+            start = stream.read(_HEAD_BYTES)
+            return bool(pattern.search(start) or pattern.search(start + stream.read()))
 
     def text(self) -> str:
         """Return the text, with every line ending as a newline."""
@@ -105,6 +112,8 @@ class LabelFile:
     def json(self) -> Any:
         try:
             return json.loads(self.text())
+        except RecursionError as error:
+            raise self.error('not valid JSON (nested too deeply)') from error
         except json.JSONDecodeError as error:
             cause = f'not valid JSON ({error.msg}, column {error.colno})'
             raise self.error(cause, error.lineno) from error
@@ -137,23 +146,22 @@ class Source:
         if not self.path.exists():
             raise InputError(f'{self.path} does not exist.')
         self.folder = self.path if self.path.is_dir() else self.path.parent
+        self.is_zip = self.path.is_file() and self.path.suffix.lower() == '.zip'
 
-    @cached_property
     def files(self) -> list[LabelFile]:
-        """The files whose extension is that of some label format."""
-        suffixes = ('.txt', '.json', '.mat', '.xml')
+        """Return the files whose extension is that of some label format."""
         if self.path.is_dir():
             paths = walk(str(self.path))
-            return [LabelFile(Path(path)) for path in paths if path.lower().endswith(suffixes)]
-        if self.path.suffix.lower() != '.zip':
+            return [LabelFile(Path(p)) for p in paths if p.lower().endswith(_LABEL_SUFFIXES)]
+        if not self.is_zip:
             return [LabelFile(self.path)]
         try:
             archive = zipfile.ZipFile(self.path)
-        except zipfile.BadZipFile as error:
+        except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
             raise InputError(f'{self.path}: not a readable zip file ({error})') from error
         return [
             LabelFile(self.path / name.lstrip('/'), (archive, name))
             for name in sorted(archive.namelist())
-            if name.lower().endswith(suffixes)
+            if name.lower().endswith(_LABEL_SUFFIXES)
             and not any(_is_clutter(part) for part in Path(name).parts)
         ]

@@ -6,8 +6,10 @@ from collections.abc import Callable, Iterator
 from .files import LabelFile
 from .records import DONT_CARE, Format, Instance, Label, instance
 
-NUMBER = r'\s*[-+]?[\d.]+(?:[eE][-+]?\d+)?\s*'
+NUMBER = r'[ \t]*[-+]?[\d.]+(?:[eE][-+]?\d+)?[ \t]*'
 QUAD = rf'{NUMBER}(?:,{NUMBER}){{7}}'
+_MORE_POINTS = re.compile(rf'(?:{NUMBER},){{4}}')
+_THOUSANDS = re.compile(r'\d{1,3}(, ?\d{3})+')
 
 
 def split_line(line: str, fields: tuple[str, ...]) -> tuple[list[str], list[str]]:
@@ -32,18 +34,16 @@ def read_lines(file: LabelFile, parse: Callable[[str], Instance]) -> Iterator[La
 
 def _parse(line: str) -> Instance:
     coordinates, (text,) = split_line(line, ('transcription',))
+    if _MORE_POINTS.match(text) and not _THOUSANDS.fullmatch(text):
+        raise ValueError(f'this format has four points, but more numbers follow: {text[:40]!r}')
     return instance(coordinates, text, text == DONT_CARE)
-
-
-def _recognises(file: LabelFile) -> bool:
-    return file.path.name.lower().startswith('gt_') or bool(re.match(QUAD + ',', file.head()))
 
 
 FORMAT = Format(
     'icdar2015',
     ('.txt',),
-    _recognises,
+    lambda file: bool(re.match(QUAD, file.head())),
     lambda file: read_lines(file, _parse),
+    names=r'gt_.*',
     file_per_image=True,
-    benchmark=True,
 )

@@ -7,6 +7,7 @@ from .icdar2015 import QUAD, read_lines, split_line
 from .records import DONT_CARE, Format, Instance, instance
 
 _SCRIPTS = 'Arabic|Bangla|Chinese|Hindi|Japanese|Korean|Latin|Mixed|None|Symbols'
+_LINE = re.compile(rf'{QUAD},\s*(?i:{_SCRIPTS})\s*,\s*\S')
 
 
 def _parse(line: str) -> Instance:
@@ -15,7 +16,9 @@ def _parse(line: str) -> Instance:
 
 
 def _recognises(file: LabelFile) -> bool:
-    return bool(re.match(rf'{QUAD},\s*(?i:{_SCRIPTS})\s*,', file.head()))
+    # One line is no proof: an ICDAR2015 transcription may be "Korean,Thai".
+    lines = [line for line in file.head().splitlines() if line.strip()]
+    return 2 * sum(bool(_LINE.match(line)) for line in lines) >= len(lines) > 0
 
 
 FORMAT = Format(
@@ -23,6 +26,6 @@ FORMAT = Format(
     ('.txt',),
     _recognises,
     lambda file: read_lines(file, _parse),
+    names=r'(gt|tr_img)_.*',
     file_per_image=True,
-    benchmark=True,
 )

@@ -5,12 +5,11 @@ image at a time, which SynthText's 800,000 need.
 """
 
 import json
-import re
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
 from .files import LabelFile
-from .records import Format, Label, instance, rectangle
+from .records import Format, Label, instance, rectangle, stated_size, transcription
 
 METAINFO = {
     'dataset_type': 'TextDetDataset',
@@ -26,6 +25,10 @@ def encode(record: dict[str, Any]) -> bytes:
     return json.dumps(record, separators=(',', ':')).encode()
 
 
+def decode(line: bytes) -> dict[str, Any]:
+    return json.loads(line.rstrip(b',\n'))
+
+
 def write(stream: IO[bytes], lines: Iterable[bytes]) -> None:
     """Write a whole file from encoded images."""
     stream.write(FIRST_LINE)
@@ -36,33 +39,51 @@ def write(stream: IO[bytes], lines: Iterable[bytes]) -> None:
     stream.write(b'\n' + LAST_LINE)
 
 
+def image_lines(stream: IO[bytes]) -> Iterator[tuple[int, bytes]]:
+    """Yield the offset and the line of each image. Raise LookupError for any other layout."""
+    if stream.readline(len(FIRST_LINE)) != FIRST_LINE:
+        raise LookupError
+    offset = len(FIRST_LINE)
+    for line in stream:
+        if line == LAST_LINE:
+            return
+        if not (line.startswith(b'{"img_path"') and line.endswith((b'},\n', b'}\n'))):
+            break
+        yield offset, line
+        offset += len(line)
+    raise LookupError
+
+
 def _label(record: dict[str, Any]) -> Label:
     instances = []
     for word in record['instances']:
-        polygon = word.get('polygon') or rectangle(*word['bbox'])
+        polygon = word.get('polygon') or rectangle(word['bbox'])
         extra = {key: word[key] for key in ('orientation_tag', 'script') if key in word}
-        instances.append(instance(polygon, word.get('text') or '', word.get('ignore'), **extra))
+        text = transcription(word.get('text'))
+        instances.append(instance(polygon, text, word.get('ignore'), **extra))
     orientation = record.get('orientation', 1)
     if orientation not in range(1, 9):
         raise ValueError(f'the orientation must be from 1 to 8, not {orientation!r}')
-    size = (int(record['width']), int(record['height'])) if 'width' in record else None
+    size = stated_size(record.get('width'), record.get('height'))
     return Label(str(record['img_path']), instances, size, int(orientation))
 
 
+def _is_one_image_a_line(file: LabelFile) -> bool:
+    with file.open() as stream:
+        try:
+            return all(image_lines(stream))
+        except LookupError:
+            return False
+
+
 def _read(file: LabelFile) -> Iterator[Label]:
-    with file.reading():
-        records = list(file.json()['data_list'])
-    for number, record in enumerate(records, 1):
-        with file.reading(f'image {number}'):
-            label = _label(record)
-        yield label
+    by_line = _is_one_image_a_line(file)
+    with file.open() as stream, file.reading():
+        entries = (line for _, line in image_lines(stream)) if by_line else file.json()['data_list']
+        for number, entry in enumerate(entries, 1):
+            with file.reading(number + 1 if by_line else f'image {number}'):
+                label = _label(decode(entry) if by_line else entry)
+            yield label
 
 
-FORMAT = Format(
-    'mmocr',
-    ('.json',),
-    lambda file: bool(re.search(r'"(metainfo|data_list)"\s*:', file.head())),
-    _read,
-    # It may be an earlier conversion of the labels beside it.
-    gives_way_to=('*',),
-)
+FORMAT = Format('mmocr', ('.json',), lambda file: file.has_key('data_list'), _read)

@@ -8,6 +8,7 @@ from typing import Any
 from .files import LabelFile
 
 DONT_CARE = '###'
+MAX_COORDINATE = 1e9
 Instance = dict[str, Any]
 
 
@@ -19,13 +20,13 @@ class Label:
         image: The image as the label names it: a path, or a name without its extension.
         size: The (width, height) that the label states, if any.
         orientation: The EXIF orientation that turns the stored pixels into those that were
-            labelled, or None where these are whatever a viewer shows.
+            labelled, if the label states it.
     """
 
     image: str
     instances: list[Instance]
     size: tuple[int, int] | None = None
-    orientation: int | None = 1
+    orientation: int | None = None
 
 
 @dataclass(frozen=True)
@@ -33,10 +34,13 @@ class Format:
     """A label format.
 
     Attributes:
-        recognises: Whether a file is evidently in this format.
+        names: A pattern for the file names that are this format's whatever they hold, so that an
+            empty or damaged file is read or reported, and not passed over.
+        recognises: Whether the content of a file is evidently in this format.
         read: The labels in a file.
+        frame: Whether labels fit the pixels as ``stored`` or as a ``viewer`` turns them. None
+            where that depends on the tool that wrote them.
         file_per_image: Whether a file is named after its image, and so not after a split.
-        benchmark: Whether its folders have published names, so the source's own names a split.
         gives_way_to: The formats that are read instead, where a source has them too.
     """
 
@@ -44,8 +48,9 @@ class Format:
     suffixes: tuple[str, ...]
     recognises: Callable[[LabelFile], bool]
     read: Callable[[LabelFile], Iterator[Label]]
+    names: str = ''
+    frame: str | None = 'stored'
     file_per_image: bool = False
-    benchmark: bool = False
     gives_way_to: tuple[str, ...] = ()
 
 
@@ -55,9 +60,14 @@ def number(value: Any) -> float:
         result = float(value)
     except (TypeError, ValueError):
         result = math.nan
-    if not math.isfinite(result):
+    if not abs(result) < MAX_COORDINATE:  # NaN too.
         raise ValueError(f'expected a coordinate, found {repr(value)[:40]}')
     return int(result) if result.is_integer() else result
+
+
+def stated_size(width: Any, height: Any) -> tuple[int, int] | None:
+    """Return (width, height), or None where a tool has left them null or zero."""
+    return (round(float(width)), round(float(height))) if width and height else None
 
 
 def flatten(points: Iterable[Sequence[Any]]) -> list[Any]:
@@ -70,14 +80,22 @@ def flatten(points: Iterable[Sequence[Any]]) -> list[Any]:
     return coordinates
 
 
-def rectangle(x1: float, y1: float, x2: float, y2: float) -> list[float]:
-    """Return the clockwise corners of the upright rectangle with these opposite corners."""
+def rectangle(corners: Iterable[Any]) -> list[float]:
+    """Return the clockwise corners of the upright rectangle with these two opposite corners."""
+    x1, y1, x2, y2 = map(number, corners)
     (left, right), (top, bottom) = sorted([x1, x2]), sorted([y1, y2])
     return [left, top, right, top, right, bottom, left, bottom]
 
 
+def transcription(value: Any) -> str:
+    """Return the text of a JSON value, which tools leave null or write as a number."""
+    return '' if value is None else str(value).strip()
+
+
 def instance(coordinates: Iterable[Any], text: str, ignore: bool, **extra: Any) -> Instance:
     """Return one word in MMOCR's form, with its polygon as written."""
+    if isinstance(coordinates, str | dict):
+        raise ValueError(f'expected a list of coordinates, found {repr(coordinates)[:40]}')
     polygon = [number(value) for value in coordinates]
     if not polygon or len(polygon) % 2:
         raise ValueError(f'a polygon needs pairs of coordinates, but has {len(polygon)} numbers')

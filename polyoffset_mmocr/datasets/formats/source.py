@@ -1,60 +1,38 @@
-"""Recognises a source's format and splits, and pairs its labels with their images."""
+"""Reads a source's labels, each with its split and its image."""
 
+import contextlib
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from ...errors import InputError
 from ...geometry.orientation import oriented_size
 from ..images import read_header
-from . import icdar2015, mlt, mmocr, totaltext
 from .files import LabelFile, Source, split_of
-from .pairing import ImageFinder, stem_key
-from .records import Format, Label
+from .frames import label_orientation
+from .pairing import ImageFinder
+from .recognise import recognise
+from .records import Label
 
-# A file goes to the first that recognises it, so the more particular come first.
-FORMATS = {
-    form.name: form
-    for form in [
-        totaltext.TEXT_FORMAT,
-        totaltext.MAT_FORMAT,
-        mlt.FORMAT,
-        icdar2015.FORMAT,
-        mmocr.FORMAT,
-    ]
-}
+# The source's own name is a split only where a benchmark gave it: a user's "test_photos" is none.
+_PUBLISHED_FOLDER = re.compile(r'Train|Test|(ch\d|Challenge\d|ctw1500)_.*')
 
 
 @dataclass
 class Sample:
-    """A label, where it came from, and the path of its image if that exists."""
+    """A label, the file it came from, and the images that match its name best: ideally one."""
 
     label: Label
     file: LabelFile
     split: str
-    image: str | None
-
-    def record(self) -> dict[str, Any]:
-        """Return MMOCR's entry for the image, with what is known of its size and orientation."""
-        size, orientation = self.label.size, self.label.orientation
-        if self.image:
-            stored, exif = read_header(self.image)
-            orientation = orientation or exif
-            size = oriented_size(stored, orientation)
-        record: dict[str, Any] = {'img_path': self.image or self.label.image}
-        if size:
-            record.update(height=size[1], width=size[0])
-        if orientation != 1:
-            record['orientation'] = orientation
-        return record | {'instances': self.label.instances}
+    images: list[str]
 
 
-def _recognise(file: LabelFile) -> str | None:
-    for form in FORMATS.values():
-        if file.suffix in form.suffixes and form.recognises(file):
-            return form.name
-    return None
+class UnusableImage(InputError):
+    """A label's image is missing or unreadable, or is not the one that was labelled."""
 
 
 class LabelSet:
@@ -62,7 +40,8 @@ class LabelSet:
 
     Args:
         format: A key of ``FORMATS``, where it should not be recognised.
-        images: The folder of the images, if they are not under the source.
+        images: The folder of the images, if they are not with the labels.
+        frame: ``stored`` or ``viewer``, in place of the format's rule on EXIF orientation.
 
     Attributes:
         unread: The files that have the format's extension but hold something else.
@@ -73,45 +52,65 @@ class LabelSet:
         path: str | os.PathLike,
         format: str | None = None,
         images: str | os.PathLike | None = None,
+        frame: str | None = None,
     ) -> None:
         self.source = Source(path)
-        self.images = ImageFinder(Source(images).folder if images else self.source.folder)
-        found = [(file, _recognise(file)) for file in self.source.files]
-        self.format = self._choose(format, {name: file for file, name in found if name})
-        self.files: list[LabelFile] = []
-        self.unread: list[LabelFile] = []
-        for file, name in found:
-            if file.suffix in self.format.suffixes:
-                (self.files if self._belongs(file, name) else self.unread).append(file)
+        self.images = ImageFinder(Source(images).folder if images else self._image_folder())
+        self.format, self.files, self.unread = recognise(self.source, self.images, format)
+        self.frame = frame
 
-    def _choose(self, name: str | None, examples: dict[str, LabelFile]) -> Format:
-        if name:
-            return FORMATS[name]
-        if 'mlt' in examples:
-            examples.pop('icdar2015', None)
-        names = [
-            name
-            for name in examples
-            if not ({'*', *examples} & set(FORMATS[name].gives_way_to) and len(examples) > 1)
-        ]
-        if len(names) != 1:
-            raise InputError(f'{self.source.path}: found no labels in one known format.')
-        return FORMATS[names[0]]
-
-    def _belongs(self, file: LabelFile, name: str | None) -> bool:
-        if name:
-            return name == self.format.name or {name, self.format.name} == {'mlt', 'icdar2015'}
-        return stem_key(file.image_stem) in self.images.by_stem
+    def _image_folder(self) -> Path | None:
+        if self.source.is_zip:
+            return None  # Whatever lies beside a download is not its images.
+        folder = self.source.folder
+        return folder.parent if folder.name.lower() in ('annotations', 'labels') else folder
 
     def __iter__(self) -> Iterator[Sample]:
+        name = self.source.folder.name
+        published = self.format.frame == 'stored' and _PUBLISHED_FOLDER.fullmatch(name)
+        outer = split_of(name) if published else None
         for file in self.files:
             path = file.path.parent if self.format.file_per_image else file.path
-            split = split_of(str(path)[len(str(self.source.folder)) :])
-            if self.format.benchmark:
-                split = split or split_of(self.source.folder.name)
+            split = split_of(str(path)[len(str(self.source.folder)) :]) or outer
             for label in self.format.read(file):
-                image = self.images.find(label.image, file, split)
-                yield Sample(label, file, split or 'train', image)
+                images = self.images.find(label.image, file, split)
+                by_image = self.images.split(images[0]) if images and not split else None
+                yield Sample(label, file, split or by_image or 'train', images)
+
+    def record(self, sample: Sample) -> dict[str, Any]:
+        """Return MMOCR's entry for a sample, with the size and orientation from its image."""
+        label, where = sample.label, f'{sample.label.image} in {sample.file.path}'
+        if len(sample.images) != 1:
+            cause = f'could be {" or ".join(sample.images)}' if sample.images else 'is missing'
+            raise UnusableImage(f'{where} {cause}')
+        path = sample.images[0]
+        try:
+            stored, exif = read_header(path)
+        except InputError as error:
+            raise UnusableImage(error) from error
+        if label.size not in (None, stored, oriented_size(stored, exif)):
+            sizes = ['x'.join(map(str, size or ())) for size in (label.size, stored)]
+            raise UnusableImage(f'{where} was labelled at {sizes[0]}, but {path} is {sizes[1]}')
+        orientation: int | None = exif if self.frame == 'viewer' else 1
+        if not self.frame:
+            orientation = label_orientation(label, stored, exif, self.format.frame)
+        if not orientation:
+            raise sample.file.error(
+                f'{path} has EXIF orientation {exif}, and nothing tells whether it was labelled '
+                'as stored or as a viewer turns it. Convert with --frame stored or --frame viewer.'
+            )
+        return _record(path, label, oriented_size(stored, orientation), orientation)
+
+
+def _record(
+    path: str, label: Label, size: tuple[int, int] | None, orientation: int | None
+) -> dict[str, Any]:
+    record: dict[str, Any] = {'img_path': path}
+    if size:
+        record.update(height=size[1], width=size[0])
+    if orientation != 1:
+        record['orientation'] = orientation
+    return record | {'instances': label.instances}
 
 
 def read_labels(
@@ -124,7 +123,14 @@ def read_labels(
     are there only if the labels state them; and ``orientation`` is None if the labels fit the
     image as a viewer shows it.
     """
+    labels = LabelSet(path, format)
+    default = 1 if labels.format.frame == 'stored' else None
     splits: dict[str, list[dict[str, Any]]] = {}
-    for sample in LabelSet(path, format):
-        splits.setdefault(sample.split, []).append(sample.record())
+    for sample in labels:
+        label = sample.label
+        name = sample.images[0] if len(sample.images) == 1 else label.image.replace('\\', '/')
+        record = _record(name, label, label.size, label.orientation or default)
+        with contextlib.suppress(UnusableImage):
+            record = labels.record(sample)
+        splits.setdefault(sample.split, []).append(record)
     return splits

@@ -73,10 +73,10 @@ def _read_mat(file: LabelFile) -> Iterator[Label]:
 TEXT_FORMAT = Format(
     'totaltext',
     ('.txt',),
-    lambda file: file.path.name.lower().startswith('poly_gt_') or bool(_START.match(file.head())),
+    lambda file: bool(_START.match(file.head())),
     _read_text,
+    names=r'poly_gt_.*',
     file_per_image=True,
-    benchmark=True,
 )
 MAT_FORMAT = Format(
     'totaltext-mat',
@@ -84,6 +84,5 @@ MAT_FORMAT = Format(
     lambda file: file.image_stem != file.path.stem,
     _read_mat,
     file_per_image=True,
-    benchmark=True,
     gives_way_to=('totaltext',),
 )
