@@ -1,0 +1,93 @@
+"""The work on pixels that is done on the device."""
+
+from collections.abc import Sequence
+
+import torch
+import torch.nn.functional as F
+from mmocr.models.textdet.data_preprocessors import TextDetDataPreprocessor
+from mmocr.registry import MODELS
+from torch import Tensor
+
+from ..geometry.sizing import SizeRule
+from .hardware import compiled
+
+
+def distort_and_normalise(images: Tensor, colour: Tensor, mean: Tensor, std: Tensor) -> Tensor:
+    """Turn uint8 BGR (images, height, width, 3) into the network's input.
+
+    ``colour`` holds a (3, 4) affine map from BGR to RGB for each image.
+    """
+    pixels, matrix = images.float(), colour[:, None, None]
+    result = matrix[..., 3]
+    for channel in range(3):  # a matrix product this narrow is slower
+        result = torch.addcmul(result, pixels[..., channel, None], matrix[..., channel])
+    return (result.clamp(0, 255).permute(0, 3, 1, 2) - mean) / std
+
+
+@MODELS.register_module()
+class PolyOffsetDataPreprocessor(TextDetDataPreprocessor):
+    """Distorts the crop loader's batches for training, and resizes single images for detection.
+
+    Training batches of a stock pipeline, and images that a pipeline has resized, are taken as
+    ``TextDetDataPreprocessor`` takes them.
+
+    Args:
+        size: A long side, or a dict of the limits of ``SizeRule``.
+        mean, std: Of RGB values from 0 to 255.
+        compile: Whether to compile the distortion on a GPU.
+    """
+
+    def __init__(
+        self,
+        size: int | dict | None = None,
+        mean: Sequence[float] = (123.675, 116.28, 103.53),
+        std: Sequence[float] = (58.395, 57.12, 57.375),
+        compile: bool = False,
+    ) -> None:
+        super().__init__(mean=mean, std=std, pad_size_divisor=32, bgr_to_rgb=True)
+        self.size, self.compile_distortion = size, compile  # type: ignore[assignment]
+
+    @property
+    def size(self) -> SizeRule:
+        return self._size
+
+    @size.setter
+    def size(self, size: int | dict | SizeRule | None) -> None:
+        self._size = SizeRule.of(size)
+
+    def forward(self, data: dict, training: bool = False) -> dict:
+        if 'colour' in data:
+            images, colour = (
+                data[key].to(self.device, non_blocking=True) for key in ('inputs', 'colour')
+            )
+            distort = distort_and_normalise
+            distort = compiled(distort, images.device) if self.compile_distortion else distort
+            inputs = distort(images, colour, self.mean, self.std)
+            return dict(inputs=inputs, data_samples=data['words'])
+        samples = data.get('data_samples')
+        if training or not samples or samples[0].get('scale_factor') is not None:
+            return super().forward(data, training)
+
+        inputs = [self.prepare(image.permute(1, 2, 0)) for image in data['inputs']]
+        for image, resized, sample in zip(data['inputs'], inputs, samples, strict=True):
+            scale = resized.shape[2] / image.shape[2], resized.shape[1] / image.shape[1]
+            sample.set_metainfo(dict(img_shape=tuple(resized.shape[1:]), resized_by=scale))
+        return dict(inputs=inputs, data_samples=samples)
+
+    def prepare(self, image: Tensor) -> Tensor:
+        """Turn one BGR (height, width, 3) image into a resized, normalised (3, h, w) one."""
+        shape = self.size.apply(*image.shape[:2])
+        if self.mean.is_cuda and not image.is_cuda:
+            image = image.pin_memory()
+        image = image.to(self.mean.device, non_blocking=True).expand(-1, -1, 3)
+        if shape != image.shape[:2]:
+            # Only CPUs resize uint8, and there it is several times faster.
+            pixels = (image if image.device.type == 'cpu' else image.float())[None]
+            pixels = F.interpolate(
+                pixels.permute(0, 3, 1, 2), shape, mode='bilinear', antialias=True
+            )
+            image = pixels[0].permute(1, 2, 0)
+        # Whole rows vectorise, where a last axis of 3 does not.
+        rows = torch.stack(image.unbind(2)[::-1], dim=2).flatten(1).float()
+        mean, std = (x.flatten().repeat(shape[1]) for x in (self.mean, self.std))
+        return rows.sub_(mean).div_(std).view(*shape, 3).permute(2, 0, 1)

@@ -1,0 +1,36 @@
+"""What the device at hand does fast."""
+
+import functools
+import importlib.util
+import shutil
+from collections.abc import Callable
+
+import torch
+from mmengine.utils import digit_version
+
+# Compiling, fused optimisers on CPUs and most bf16 CPU kernels are dependable from here on.
+RECENT_TORCH = digit_version(torch.__version__) >= digit_version('2.4.0')
+
+
+@functools.cache
+def has_bf16(device: torch.device) -> bool:
+    """Tell whether the device has bf16 instructions. Emulated bf16 is slower than fp32."""
+    if device.type == 'cuda':
+        return RECENT_TORCH and torch.cuda.get_device_capability(device)[0] >= 8
+    checks = ('_is_avx512_bf16_supported', '_is_amx_tile_supported')
+    return device.type == 'cpu' and any(getattr(torch.cpu, name, bool)() for name in checks)
+
+
+def inference_dtype(device: torch.device) -> torch.dtype:
+    if device.type == 'cuda':
+        return torch.float16
+    return torch.bfloat16 if has_bf16(device) else torch.float32
+
+
+@functools.cache
+def compiled(function: Callable, device: torch.device) -> Callable:
+    """Compile a training function where that pays and can work: a GPU, Triton and a C compiler."""
+    tools = importlib.util.find_spec('triton') and (shutil.which('gcc') or shutil.which('clang'))
+    if device.type == 'cuda' and tools and has_bf16(device):
+        return torch.compile(function, dynamic=False)
+    return function

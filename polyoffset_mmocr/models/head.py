@@ -1,0 +1,63 @@
+"""The head of section 3.2."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch.nn.functional as F
+from mmcv.cnn import ConvModule
+from mmocr.models.textdet.heads import BaseTextDetHead
+from mmocr.registry import MODELS
+from torch import Tensor, nn
+
+from .layout import ALPHAS, MapLayout
+from .upsample import bilinear_double
+
+
+@MODELS.register_module()
+class PolyOffsetHead(BaseTextDetHead):
+    """Turns features of stride 4 into a text, a border and an offset map for each α, at stride 2.
+
+    The second of the consecutive upsamplings is the postprocessor's, which enlarges the logits
+    only where there is text.
+
+    Args:
+        in_channels: Channels of the neck's output.
+        channels: Widths of the convolutions before and after the first upsampling.
+        alphas, border, log_offset: See ``MapLayout``. The loss and postprocessor receive them.
+    """
+
+    def __init__(
+        self,
+        in_channels: int,
+        channels: Sequence[int] = (64, 32),
+        alphas: Sequence[float] = ALPHAS,
+        border: bool = True,
+        log_offset: bool = True,
+        module_loss: dict | None = None,
+        postprocessor: dict | None = None,
+        init_cfg: dict | list[dict] | None = None,
+    ) -> None:
+        maps = dict(alphas=alphas, border=border, log_offset=log_offset)
+        super().__init__(
+            module_loss={'type': 'PolyOffsetModuleLoss', **(module_loss or {}), **maps},
+            postprocessor={'type': 'PolyOffsetPostprocessor', **(postprocessor or {}), **maps},
+            init_cfg=init_cfg,
+        )
+        self.layout = MapLayout(alphas, border, log_offset)
+        coarse, fine = channels
+        self.convs = nn.ModuleList(
+            ConvModule(before, after, 3, padding=1, norm_cfg=dict(type='BN'))
+            for before, after in ((in_channels, coarse), (coarse, fine))
+        )
+        self.out = nn.Conv2d(fine, self.layout.channels, 1)
+        nn.init.normal_(self.out.weight, std=0.01)
+        nn.init.constant_(self.out.bias, -4.0)  # text is rare
+        nn.init.constant_(self.layout.split(self.out.bias, axis=0)[2], 1.5)
+
+    def forward(self, features: Tensor, data_samples: Any = None) -> Tensor:
+        """Return logits and offsets of shape (images, channels, height / 2, width / 2)."""
+        x = self.convs[1](bilinear_double(self.convs[0](features)))
+        # Tensor cores need a multiple of 8 channels.
+        extra = -self.layout.channels % 8
+        weight = F.pad(self.out.weight, (0, 0, 0, 0, 0, 0, 0, extra))
+        return F.conv2d(x, weight, F.pad(self.out.bias, (0, extra)))[:, : self.layout.channels]

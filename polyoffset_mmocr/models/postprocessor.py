@@ -1,0 +1,197 @@
+"""Text instance inference, section 3.4.
+
+Shapes: one image's maps are (height, width, channels) at stride 2, and its masks are
+(levels, height, width). Components are found on those. Only the ones that are kept are enlarged
+to the input's resolution and traced.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from mmengine.structures import InstanceData
+from mmocr.models.textdet.postprocessors import BaseTextDetPostProcessor
+from mmocr.registry import MODELS
+from mmocr.structures import TextDetDataSample
+from scipy.special import expit
+from torch import Tensor
+
+from ..geometry.components import Components, outline
+from ..geometry.levels import merge_levels
+from ..geometry.restore import restore_polygon, restore_quad
+from ..geometry.suppress import suppress_by_score
+from .layout import ALPHAS, STRIDE, MapLayout, offset_distance
+
+Detections = tuple[list[np.ndarray], np.ndarray]
+
+
+class Pending(NamedTuple):
+    """One image's maps on their way to the host."""
+
+    maps: Tensor
+    masks: Tensor
+    scale: np.ndarray  # input pixels to an original pixel, along x and y
+    copied: Any  # a CUDA event, or None
+
+
+def border_augmentation(text: Any, border: Any) -> Any:
+    """Equation 6 on logits: the result is above 0 where there is text and no border."""
+    return text if border is None else text.clip(max=-border)
+
+
+def polygon_scores(components: Components, text_logits: np.ndarray) -> np.ndarray:
+    """Equation 7: the mean text probability over each component."""
+    return components.mean(expit(text_logits))
+
+
+def component_offset(components: Components, offsets: np.ndarray, index: int) -> float:
+    """Equation 8: the median offset over a component."""
+    return components.median(offsets, index)
+
+
+@MODELS.register_module()
+class PolyOffsetPostprocessor(BaseTextDetPostProcessor):
+    """Turns maps into scored polygons in the original image's coordinates.
+
+    Args:
+        text_repr_type: ``'poly'`` or ``'quad'``.
+        score_thr: The lowest score kept.
+        border_augmentation: Whether border pixels are taken out of the text masks.
+        suppression: ``'level'`` lets the levels vote on each word. ``'score'`` is the paper's
+            polygon non-maximum suppression.
+        nms_iou: The overlap above which ``'score'`` drops the worse of two polygons.
+        use_alphas: Decode only these levels.
+        corners: Whether polygons get square ends, which a thin kernel loses.
+        min_area: The smallest kernel kept, in input pixels.
+        alphas, border, log_offset: See ``MapLayout``. The head sets them.
+    """
+
+    def __init__(
+        self,
+        text_repr_type: str = 'poly',
+        score_thr: float = 0.7,
+        border_augmentation: bool = True,
+        suppression: str = 'level',
+        nms_iou: float = 0.3,
+        use_alphas: Sequence[float] | None = None,
+        corners: bool = True,
+        min_area: float = 8,
+        alphas: Sequence[float] = ALPHAS,
+        border: bool = True,
+        log_offset: bool = True,
+    ) -> None:
+        if text_repr_type not in ('poly', 'quad'):
+            raise ValueError(f"text_repr_type must be 'poly' or 'quad', got {text_repr_type!r}")
+        if suppression not in ('level', 'score'):
+            raise ValueError(f"suppression must be 'level' or 'score', got {suppression!r}")
+        if not set(use_alphas or ()) <= set(alphas):
+            raise ValueError(f'use_alphas must be among {alphas}, got {use_alphas}')
+        super().__init__(text_repr_type)
+        self.layout = MapLayout(alphas, border, log_offset)
+        self.score_thr, self.border_augmentation = score_thr, border_augmentation
+        self.suppression, self.nms_iou = suppression, nms_iou
+        self.use_alphas, self.corners, self.min_area = use_alphas or alphas, corners, min_area
+
+    def get_text_instances(
+        self, pred_results: Tensor, data_sample: TextDetDataSample, **kwargs: Any
+    ) -> TextDetDataSample:
+        return self.attach(data_sample, self.collect(self.launch_for(pred_results, data_sample)))
+
+    @staticmethod
+    def attach(sample: TextDetDataSample, detections: Detections) -> TextDetDataSample:
+        polygons, scores = detections
+        sample.pred_instances = InstanceData(polygons=polygons, scores=torch.from_numpy(scores))
+        return sample
+
+    def launch_for(self, maps: Tensor, sample: TextDetDataSample) -> Pending:
+        shape = sample.get('img_shape', (maps.shape[1] * STRIDE, maps.shape[2] * STRIDE))
+        # `scale_factor` says that a pipeline has resized the pixels; ours are left as they came.
+        return self.launch(maps, shape, sample.get('resized_by') or sample.get('scale_factor'))
+
+    def launch(
+        self, maps: Tensor, shape: Sequence[int], scale: Sequence[float] | None = None
+    ) -> Pending:
+        """Threshold (channels, height, width) maps on their device, and start the copy back.
+
+        ``shape`` is the height and width of the network's input without its padding, and
+        ``scale`` how much the image was enlarged along x and y to make it.
+        """
+        height, width = (math.ceil(side / STRIDE) for side in shape[:2])
+        maps = maps.detach()[:, :height, :width]
+        maps = maps.to(torch.float32 if maps.dtype == torch.bfloat16 else maps.dtype)
+        masks = (self._margin(maps, axis=0) > 0).contiguous()
+        copied = None
+        if maps.is_cuda:
+            stream = torch.cuda.current_stream(maps.device)
+            maps, masks = (x.to('cpu', non_blocking=True) for x in (maps.contiguous(), masks))
+            copied = stream.record_event()
+        factors = np.array((1, 1) if scale is None else scale[:2], np.float32)
+        return Pending(maps.cpu().permute(1, 2, 0), masks.cpu(), factors, copied)
+
+    def collect(self, pending: Pending) -> Detections:
+        """Wait for the maps and decode them: flat float32 polygons, and their scores."""
+        if pending.copied is not None:
+            pending.copied.synchronize()
+        maps, masks = pending.maps.numpy(), pending.masks.numpy()
+        used = np.isin(self.layout.alphas, self.use_alphas)
+        components = Components(masks if used.all() else masks & used[:, None, None])
+        if not len(components):
+            return [], np.zeros(0, np.float32)
+        text, _, offset = self.layout.split(maps, axis=2)
+        pixels = components.y, components.x, components.pixel_level
+        scores = polygon_scores(components, text[pixels].astype(np.float32))
+        usable = components.area * STRIDE**2 >= self.min_area
+        if self.suppression == 'level':
+            usable, scores = merge_levels(components, scores, usable, np.flatnonzero(used))
+        chosen = np.flatnonzero(usable & (scores >= self.score_thr))
+
+        offsets = offset[pixels].astype(np.float32)
+        polygons, kept = [], []
+        for index, box in zip(chosen.tolist(), components.boxes()[chosen].tolist(), strict=True):
+            polygon = self._restore(maps, components, index, box, offsets)
+            if polygon is not None:
+                polygons.append(polygon)
+                kept.append(index)
+        scores = scores[kept].astype(np.float32)
+        if self.suppression == 'score':
+            best = suppress_by_score(polygons, scores, self.nms_iou)
+            polygons, scores = [polygons[i] for i in best], scores[best]
+        # A contour runs through pixel centres, which are at whole numbers plus a half.
+        return [((polygon + 0.5) / pending.scale).ravel() for polygon in polygons], scores
+
+    def _margin(self, maps: Any, axis: int) -> Any:
+        text, border, _ = self.layout.split(maps, axis)
+        return border_augmentation(text, border if self.border_augmentation else None)
+
+    def _restore(
+        self,
+        maps: np.ndarray,
+        components: Components,
+        index: int,
+        box: list[int],
+        offsets: np.ndarray,
+    ) -> np.ndarray | None:
+        level = components.level[index]
+        left, top = max(box[0] - 1, 0), max(box[1] - 1, 0)
+        right, bottom = min(box[2] + 1, maps.shape[1]), min(box[3] + 1, maps.shape[0])
+        patch = maps[top:bottom, left:right, level :: self.layout.levels].astype(np.float32)
+        bordered = self.layout.border and self.border_augmentation
+        margin = border_augmentation(patch[..., 0], patch[..., 1] if bordered else None)
+        margin[components.others(index, [left, top, right, bottom])] = -1
+        contour = outline(margin, STRIDE, (left * STRIDE, top * STRIDE))
+        if contour is None:
+            return None
+
+        distance = component_offset(components, offsets, index)
+        if self.layout.log_offset:
+            distance = offset_distance(self.layout.alphas[level], math.exp(min(distance, 20)))
+        if not math.isfinite(distance):
+            return None
+        distance = min(max(distance, 0), STRIDE * max(maps.shape[:2]))
+        # The kernel's edge is half a pixel outside its contour.
+        distance = 0.5 - self.layout.directions[level] * distance
+        if self.text_repr_type == 'quad':
+            return restore_quad(contour, distance)
+        return restore_polygon(contour, distance, corners=self.corners)

@@ -1,0 +1,95 @@
+"""Runs a trained network as fast as its device allows."""
+
+import contextlib
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from .folding import folded_copy
+from .hardware import RECENT_TORCH, inference_dtype
+
+MAX_GRAPHS = 32
+MAX_GRAPH_PIXELS = 2048 * 2048  # past this, launching the kernels is no part of the time
+
+
+class _Graph(NamedTuple):
+    graph: torch.cuda.CUDAGraph
+    input: Tensor
+    output: Tensor
+
+
+def pad_to_multiple(image: Tensor, multiple: int) -> Tensor:
+    """Pad a normalised image with zeros at the right and bottom."""
+    return F.pad(image, (0, -image.shape[-1] % multiple, 0, -image.shape[-2] % multiple))
+
+
+@contextlib.contextmanager
+def _no_autotuning() -> Iterator[None]:
+    """Keep cuDNN from timing its algorithms, which takes seconds for every new image size."""
+    before, torch.backends.cudnn.benchmark = torch.backends.cudnn.benchmark, False
+    try:
+        yield
+    finally:
+        torch.backends.cudnn.benchmark = before
+
+
+class FastNetwork:
+    """A frozen copy of a network: BN folded, channels last, in half precision where that is fast.
+
+    On a GPU, sizes are rounded up to few shapes, and a shape that recurs becomes a CUDA graph.
+    The maps that a call returns hold until the next call.
+    """
+
+    def __init__(self, network: nn.Module) -> None:
+        self.device = next(network.parameters()).device
+        self.dtype = inference_dtype(self.device)
+        self.multiple = 64 if self.device.type == 'cuda' else 32
+        with torch.autocast(self.device.type, enabled=False), _no_autotuning():
+            self.network = folded_copy(network).to(self.dtype, memory_format=torch.channels_last)
+        self._graphs: dict[torch.Size, _Graph] = {}
+        self._seen: Counter = Counter()
+
+    def __call__(self, image: Tensor) -> Tensor:
+        image = pad_to_multiple(image.to(self.dtype), self.multiple)
+        image = image.contiguous(memory_format=torch.channels_last)
+        if image.shape not in self._graphs:
+            self._seen[image.shape] += 1
+            with torch.autocast(self.device.type, enabled=False), _no_autotuning():
+                if not self._worth_a_graph(image):
+                    return self.network(image)
+                self._graphs[image.shape] = self._capture(image)
+        graph = self._graphs[image.shape]
+        graph.input.copy_(image)
+        graph.graph.replay()
+        return graph.output
+
+    def _worth_a_graph(self, image: Tensor) -> bool:
+        return (
+            image.is_cuda
+            and RECENT_TORCH
+            and self._seen[image.shape] > 2
+            and len(self._graphs) < MAX_GRAPHS
+            and image[0, 0].numel() <= MAX_GRAPH_PIXELS
+        )
+
+    def _capture(self, image: Tensor) -> _Graph:
+        graph, static = torch.cuda.CUDAGraph(), image.clone()
+        # Graphs never run at once, so they share their working memory.
+        pool = next(iter(self._graphs.values())).graph.pool() if self._graphs else None
+        main, side = torch.cuda.current_stream(self.device), torch.cuda.Stream(self.device)
+        side.wait_stream(main)
+        # Not torch.cuda.graph, which may collect all of Python's garbage first.
+        with torch.cuda.stream(side):
+            self.network(static)
+            side.synchronize()
+            graph.capture_begin(pool=pool, capture_error_mode='thread_local')
+            try:
+                output = self.network(static)
+            finally:
+                graph.capture_end()
+        main.wait_stream(side)
+        return _Graph(graph, static, output)

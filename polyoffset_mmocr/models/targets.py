@@ -1,0 +1,99 @@
+"""The text representation of section 3.1.
+
+Offsetting a polygon by d is a threshold at d on the signed distance to it. So one distance map
+gives every level, and no polygon is clipped or offset.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from mmengine.logging import MessageHub
+from mmocr.registry import MODELS
+from mmocr.structures import TextDetDataSample
+from torch import Tensor
+
+from ..geometry.distance import nearest_word, upload
+from ..geometry.instances import IGNORED, RATIO, gather_words, join_rows, pack_words
+from .layout import ALPHAS, STRIDE, MapLayout, offset_distance
+
+# Packed rows from the crop loader, or the data samples of a stock pipeline.
+Labels = Tensor | Sequence[TextDetDataSample]
+
+
+class Targets(NamedTuple):
+    """Float maps of shape (images, levels or 1, height, width)."""
+
+    text: Tensor  # soft over one map pixel
+    border: Tensor
+    distance: Tensor  # d of the nearest word, in input pixels
+    ratio: Tensor  # A/L of the nearest word
+    valid: Tensor  # 0 in ignored regions
+
+
+def _pack_samples(samples: Sequence[TextDetDataSample], height: int, width: int) -> np.ndarray:
+    parts = []
+    hub = MessageHub.get_current_instance()
+    for sample in samples:
+        labels = sample.gt_instances
+        ignored = labels.ignored.tolist() if 'ignored' in labels else [False] * len(labels.polygons)
+        words = gather_words(labels.polygons, ignored)
+        parts.append(pack_words(words, (0, 0, width, height)))
+        if words.repaired or words.unusable:
+            total = hub.get_info('bad_polygons', 0) + words.repaired + words.unusable
+            hub.update_info('bad_polygons', total)
+            hub.update_scalar('train/bad_polygons', total)
+    return join_rows(parts, number_images=True)
+
+
+@MODELS.register_module()
+class PolyOffsetTargetGenerator:
+    """Makes the maps of a whole batch on the training device.
+
+    Args:
+        alphas: The levels; see ``MapLayout``.
+        ring: Width of the border, a ring just outside each level's polygon, in units of A/L.
+        ring_limits: The least and greatest width of the ring, in input pixels.
+        min_ratio: Words whose A/L is under this many input pixels are ignored.
+        stride: Input pixels to a map pixel.
+    """
+
+    def __init__(
+        self,
+        alphas: Sequence[float] = ALPHAS,
+        ring: float = 0.4,
+        ring_limits: tuple[float, float] = (2, 6),
+        min_ratio: float = 2,
+        stride: int = STRIDE,
+    ) -> None:
+        layout = MapLayout(alphas)
+        self.signed_alphas = np.multiply(alphas, layout.directions, dtype=np.float32)
+        self.ring, self.ring_limits = ring, ring_limits
+        self.min_ratio, self.stride = min_ratio, stride
+
+    def __call__(
+        self, labels: Labels, shape: tuple[int, int, int], device: torch.device | str = 'cpu'
+    ) -> Targets:
+        """Make the targets for maps of ``shape``: images, height and width."""
+        device = torch.device(device)
+        if isinstance(labels, Tensor):
+            rows = labels.numpy().copy()
+        else:
+            rows = _pack_samples(labels, shape[1] * self.stride, shape[2] * self.stride)
+        rows[rows[:, RATIO] < self.min_ratio, IGNORED] = 1
+        outermost = offset_distance(self.signed_alphas.max(), rows[:, RATIO])
+        reach = (outermost + self.ring_limits[1]).clip(0) + self.stride
+        distance, row = nearest_word(rows, reach, shape, self.stride, device)
+
+        # One more row stands for the pixels that are near no word.
+        table = upload(np.append(rows[:, [RATIO, IGNORED]], np.float32([[1, 1]]), 0), device)
+        ratio, ignored = table[:, 0].clamp(min=1e-3)[row][:, None], table[:, 1][row][:, None]
+        distance = distance[:, None]
+        offset = offset_distance(upload(self.signed_alphas, device)[:, None, None], ratio)
+        depth = (offset - distance) / self.stride + 0.5
+        ring = (self.ring * ratio).clamp(*self.ring_limits) / self.stride
+        text = depth.clamp(0, 1) * (1 - ignored)
+        border = (depth + ring).clamp(0, 1) * (1 - ignored) - text
+        valid = 1 - ignored * (distance <= self.stride / 2)
+        return Targets(text, border, offset.abs(), ratio, valid)

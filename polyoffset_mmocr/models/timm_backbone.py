@@ -1,0 +1,31 @@
+"""Any timm model as a backbone."""
+
+from typing import Any
+
+from mmengine.model import BaseModule
+from mmocr.registry import MODELS
+from torch import Tensor
+
+
+@MODELS.register_module()
+class TimmBackbone(BaseModule):
+    """Gives the features of strides 4, 8, 16 and 32 of a timm model.
+
+    Args:
+        name: The architecture. Weights come from ``init_cfg``, as for any other backbone.
+        **kwargs: Passed to ``timm.create_model``.
+    """
+
+    def __init__(self, name: str, init_cfg: dict | None = None, **kwargs: Any) -> None:
+        import timm  # slow, and of no use to the other backbones
+
+        super().__init__(init_cfg)
+        self.timm_model = timm.create_model(name, **kwargs)
+        self.timm_model.is_init = True  # timm has initialised it
+        info = self.timm_model.feature_info
+        last_of_stride = {level['reduction']: i for i, level in enumerate(info)}
+        self.indices = [last_of_stride[stride] for stride in (4, 8, 16, 32)]
+        self.timm_model.prune_intermediate_layers(self.indices, prune_norm=True, prune_head=True)
+
+    def forward(self, x: Tensor) -> list[Tensor]:
+        return self.timm_model.forward_intermediates(x, self.indices, intermediates_only=True)
