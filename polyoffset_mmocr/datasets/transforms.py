@@ -1,0 +1,60 @@
+"""The two ends of a test pipeline that leaves resizing to the device."""
+
+import os
+import sys
+from typing import Any
+
+import numpy as np
+import torch
+from mmcv.transforms import BaseTransform
+from mmocr.datasets.transforms import PackTextDetInputs
+from mmocr.registry import TRANSFORMS
+
+from ..errors import InputError
+from .images import read_image
+
+
+@TRANSFORMS.register_module()
+class ReadImage(BaseTransform):
+    """Reads a labelled image in the frame that its labels fit, and any other as a viewer shows it.
+
+    ``LoadImageFromNDArray`` follows it, since MMOCR's inferencers look for that name. Arrays and
+    URLs pass through to it.
+
+    Args:
+        blank_if_broken: Name an unreadable labelled image and go on, so that its words count as
+            missed. For validation, which should not end a long run.
+    """
+
+    def __init__(self, blank_if_broken: bool = False) -> None:
+        self.blank_if_broken = blank_if_broken
+
+    def transform(self, results: Any) -> Any:
+        if isinstance(results, str | os.PathLike):
+            if '://' in str(results):
+                return results
+            results = dict(img_path=os.path.expanduser(results))
+        if not isinstance(results, dict) or 'img' in results:
+            return results
+        orientation = results.get('orientation', 1) if 'instances' in results else None
+        try:
+            image = read_image(results['img_path'], orientation)
+        except InputError as error:
+            if not self.blank_if_broken:
+                raise
+            print(f'Scored as blank: {error}', file=sys.stderr)
+            image = np.zeros((32, 32, 3), np.uint8)
+        return {**results, 'img': image}
+
+
+@TRANSFORMS.register_module()
+class PackImageInputs(PackTextDetInputs):
+    """``PackTextDetInputs`` without its transposing copy, which the device would only undo."""
+
+    def __init__(self, meta_keys: tuple[str, ...] = ('img_path', 'ori_shape', 'img_shape')) -> None:
+        super().__init__(meta_keys)
+
+    def transform(self, results: dict) -> dict:
+        packed = super().transform({key: results[key] for key in results if key != 'img'})
+        image = np.atleast_3d(np.ascontiguousarray(results['img']))
+        return dict(packed, inputs=torch.from_numpy(image).permute(2, 0, 1))
