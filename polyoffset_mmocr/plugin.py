@@ -6,6 +6,8 @@ REGISTERING_MODULES = [
     'compat',
     #
     'models',
+    'datasets.crops',
+    'datasets.transforms',
     #
     'engine',
     #

@@ -1,0 +1,22 @@
+custom_imports = dict(imports=['polyoffset_mmocr'])
+default_scope = 'mmocr'
+env_cfg = dict(
+    cudnn_benchmark=True,
+    mp_cfg=dict(opencv_num_threads=0),
+    dist_cfg=dict(backend='nccl'),
+)
+randomness = dict(seed=0)
+
+default_hooks = dict(
+    logger=dict(type='LoggerHook', interval=100, log_metric_by_epoch=False),
+    checkpoint=dict(type='CheckpointHook', by_epoch=False, interval=1000, max_keep_ckpts=2),
+    visualization=dict(type='VisualizationHook', enable=False),
+)
+log_processor = dict(type='LogProcessor', window_size=100, by_epoch=False)
+log_level = 'INFO'
+load_from = None
+resume = False
+
+visualizer = dict(
+    type='TextDetLocalVisualizer', name='visualizer', vis_backends=[dict(type='LocalVisBackend')]
+)

@@ -1,0 +1,11 @@
+_base_ = [
+    '../_base_/resnet18_fpnc.py',
+    '../_base_/icdar2015.py',
+    '../_base_/schedule.py',
+    '../_base_/runtime.py',
+]
+
+model = dict(
+    data_preprocessor=dict(size=1280),
+    det_head=dict(postprocessor=dict(text_repr_type='quad')),
+)

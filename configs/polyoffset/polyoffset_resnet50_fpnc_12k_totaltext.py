@@ -1,0 +1,6 @@
+_base_ = [
+    '../_base_/resnet50_fpnc.py',
+    '../_base_/totaltext.py',
+    '../_base_/schedule.py',
+    '../_base_/runtime.py',
+]

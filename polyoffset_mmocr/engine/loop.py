@@ -1,0 +1,151 @@
+"""The training loop."""
+
+import itertools
+import math
+import os
+from collections.abc import Iterator
+from typing import Any
+
+import torch
+from mmengine.device import get_device
+from mmengine.dist import broadcast_object_list, get_local_size
+from mmengine.runner import BaseLoop, Runner
+from mmocr.registry import LOOPS
+
+from .budget import TimeBudget
+
+
+def fit_to_machine(loader: dict) -> dict:
+    """Start no more workers than this rank has cores for, and pin batches for a GPU."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, 'sched_getaffinity') else os.cpu_count()
+    workers = min(loader.get('num_workers', 0), max(1, (cores or 1) // get_local_size() - 2))
+    return {'pin_memory': get_device() == 'cuda', **loader, 'num_workers': workers}
+
+
+@LOOPS.register_module()
+class BudgetTrainLoop(BaseLoop):
+    """Trains for a number of steps or minutes, and waits for the device only now and then.
+
+    Unlike ``IterBasedTrainLoop``, it resumes without loading the batches that it skips.
+
+    Args:
+        max_iters: The most steps.
+        max_minutes: The most time, with compiling and across resumes. The number of steps then
+            depends on the machine; ``WarmupCosineLR`` follows it.
+        val_interval: Steps between validations. There is always one at the end.
+        sync_interval: Steps between readings of the losses.
+        patience: The run stops after this many non-finite steps in a row.
+    """
+
+    def __init__(
+        self,
+        runner: Runner,
+        dataloader: Any,
+        max_iters: int,
+        max_minutes: float | None = None,
+        val_interval: int | None = None,
+        sync_interval: int = 10,
+        patience: int = 50,
+    ) -> None:
+        if isinstance(dataloader, dict):
+            dataloader = fit_to_machine(dataloader)
+        super().__init__(runner, dataloader)
+        self._step_limit = self._max_iters = int(max_iters)
+        self.max_minutes, self.val_interval = max_minutes, val_interval
+        self.sync_interval, self.patience = sync_interval, patience
+        self._iter = self._epoch = self._bad_steps = 0
+        self._unread: list[dict[str, torch.Tensor]] = []
+        self.stop_training = False  # EarlyStoppingHook sets it
+
+    max_iters = property(lambda self: self._max_iters)
+    iter = property(lambda self: self._iter)
+    max_epochs = property(lambda self: 1)
+    epoch = property(lambda self: self._epoch)
+
+    def run(self) -> torch.nn.Module:
+        runner, hub = self.runner, self.runner.message_hub
+        self._budget = TimeBudget(self.max_minutes, hub.get_info('train_seconds', 0))
+        if self._iter and self.max_minutes is not None:
+            self._max_iters = min(self._step_limit, hub.get_info('max_iters', self._step_limit))
+        runner.call_hook('before_train')
+        runner.call_hook('before_train_epoch')
+        runner.model.train()
+        batches = self._batches()
+        while self._iter < self._max_iters and not self.stop_training:
+            self._step(next(batches))
+            due = self.val_interval and self._iter % self.val_interval == 0
+            if (due or self._iter == self._max_iters) and runner.val_loop is not None:
+                runner.val_loop.run()
+                runner.model.train()
+                self._budget.pause()
+        runner.call_hook('after_train_epoch')
+        runner.call_hook('after_train')
+        return runner.model
+
+    def _batches(self) -> Iterator[dict]:
+        hub, sampler = self.runner.message_hub, self.dataloader.sampler
+        seen = hub.get_info('samples_seen', 0) if self._iter else 0
+        if hasattr(sampler, 'start'):
+            sampler.start = seen
+        elif hasattr(sampler, 'seed'):
+            sampler.seed += self._iter  # a stock sampler cannot seek, but it can start afresh
+        for epoch in itertools.count():
+            if hasattr(sampler, 'set_epoch'):
+                sampler.set_epoch(epoch)
+            for batch in self.dataloader:
+                seen += len(batch['inputs'])
+                hub.update_info('samples_seen', seen)
+                yield batch
+
+    def _step(self, batch: dict) -> None:
+        runner, step = self.runner, self._iter + 1
+        runner.call_hook('before_train_iter', batch_idx=self._iter, data_batch=batch)
+        losses = runner.model.train_step(batch, optim_wrapper=runner.optim_wrapper)
+        norm = getattr(runner.optim_wrapper, 'grad_norm', None)
+        losses = losses if norm is None else dict(losses, grad_norm=norm)
+        self._unread.append({name: value.detach() for name, value in losses.items()})
+        if step % self.sync_interval == 0 or step in (1, self._max_iters):
+            self._read_losses()
+            self._update_length(step)
+        runner.message_hub.update_info('train_seconds', self._budget.spent())
+        # With no outputs, no hook has a tensor to wait for.
+        runner.call_hook('after_train_iter', batch_idx=self._iter, data_batch=batch, outputs=None)
+        self._iter = step
+
+    def _read_losses(self) -> None:
+        unread, self._unread = self._unread, []
+        values = iter(torch.stack([x.float() for step in unread for x in step.values()]).tolist())
+        for names in unread:
+            step = {name: next(values) for name in names}
+            # Ranks share their gradients, so by the norm they all stop at the same step.
+            if math.isfinite(step.get('grad_norm', step['loss'])):
+                self._bad_steps = 0
+                for name, value in step.items():
+                    self.runner.message_hub.update_scalar(f'train/{name}', value)
+            else:
+                self._report(step)
+
+    def _report(self, step: dict[str, float]) -> None:
+        self._bad_steps += 1
+        names = ', '.join(name for name, value in step.items() if not math.isfinite(value))
+        if self._bad_steps == 1:
+            self.runner.logger.warning(f'Non-finite {names} near step {self._iter + 1}')
+        if self._bad_steps >= self.patience:
+            cause = 'the initial weights hold NaN or infinity'
+            if self._iter > self.patience + self.sync_interval or self._weights_are_finite():
+                cause = 'the learning rate is too high; lower optim_wrapper.optimizer.lr'
+            raise FloatingPointError(
+                f'Non-finite {names} for {self._bad_steps} steps in a row. Most likely {cause}.'
+            )
+
+    def _weights_are_finite(self) -> bool:
+        return all(param.isfinite().all() for param in self.runner.model.parameters())
+
+    def _update_length(self, step: int) -> None:
+        if self.max_minutes is None or step == self._max_iters:
+            return
+        agreed = [self._budget.last_step(step)]
+        broadcast_object_list(agreed)
+        if agreed[0] is not None:
+            self._max_iters = round(min(self._step_limit, agreed[0]))
+            self.runner.message_hub.update_info('max_iters', self._max_iters)

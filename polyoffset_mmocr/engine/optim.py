@@ -1,0 +1,110 @@
+"""An optimiser step that never waits for the device and never takes a non-finite gradient."""
+
+import contextlib
+from collections.abc import Iterator
+from typing import Any
+
+import torch
+from mmengine.optim import DefaultOptimWrapperConstructor, OptimWrapper
+from mmocr.registry import OPTIM_WRAPPER_CONSTRUCTORS, OPTIM_WRAPPERS
+from torch import Tensor, nn
+from torch.optim import Optimizer
+
+from ..models.hardware import RECENT_TORCH, has_bf16
+
+
+@OPTIM_WRAPPER_CONSTRUCTORS.register_module()
+class BackboneRateConstructor(DefaultOptimWrapperConstructor):
+    """Scales the backbone's learning rate by ``paramwise_cfg['backbone_lr_mult']``.
+
+    The default constructor makes a group for each tensor, which costs a launch for each.
+    """
+
+    def add_params(self, params: list[dict], module: nn.Module, **kwargs: Any) -> None:
+        if set(self.paramwise_cfg) != {'backbone_lr_mult'}:
+            raise ValueError(
+                'Only backbone_lr_mult is known here. Other paramwise_cfg keys need '
+                "constructor='DefaultOptimWrapperConstructor'."
+            )
+        backbone = dict(params=[], lr=self.base_lr * self.paramwise_cfg['backbone_lr_mult'])
+        rest: dict = dict(params=[])
+        for name, param in module.named_parameters():
+            (backbone if name.startswith('backbone.') else rest)['params'].append(param)
+        params += [backbone, rest]
+
+
+@OPTIM_WRAPPERS.register_module()
+class GuardedOptimWrapper(OptimWrapper):
+    """Trains in bf16 where the device has it, clips the gradient, and skips non-finite steps.
+
+    A skipped step leaves the weights, the optimiser's state and BN's statistics as they were.
+
+    Args:
+        max_norm: The gradient's norm is clipped to this.
+        bf16: Set it to False for fp32 on every device.
+
+    Attributes:
+        grad_norm: That of the latest step, on the device.
+    """
+
+    def __init__(
+        self,
+        optimizer: Optimizer,
+        accumulative_counts: int = 1,
+        max_norm: float = float('inf'),
+        bf16: bool = True,
+    ) -> None:
+        super().__init__(optimizer, accumulative_counts)
+        self.max_norm, self.bf16 = max_norm, bf16
+        self._params = [param for group in optimizer.param_groups for param in group['params']]
+        self._device = self._params[0].device
+        self._fused = (
+            RECENT_TORCH and 'fused' in optimizer.defaults and self._device.type in ('cpu', 'cuda')
+        )
+        self.grad_norm = torch.zeros((), device=self._device)
+        self._statistics: list[Tensor] | None = None
+
+    @contextlib.contextmanager
+    def optim_context(self, model: nn.Module) -> Iterator[None]:
+        if self._statistics is None:
+            self._statistics = [
+                buffer for name, buffer in model.named_buffers() if '.running_' in f'.{name}'
+            ]
+            self._good = torch.cat([self.grad_norm.new_zeros(0), *self._statistics])
+        autocast = contextlib.nullcontext()
+        if self.bf16 and has_bf16(self._device):
+            autocast = torch.autocast(self._device.type, torch.bfloat16)
+        with super().optim_context(model), autocast:
+            yield
+
+    @torch.no_grad()
+    def step(self, **kwargs: Any) -> None:
+        grads = [param.grad for param in self._params if param.grad is not None]
+        self.grad_norm = torch.stack(torch._foreach_norm(grads)).norm()
+        finite = self.grad_norm.isfinite()
+        excess = (self.grad_norm / self.max_norm).clamp(min=1)
+        if self._fused:
+            # Fused optimisers divide and skip on the device, as they do for GradScaler.
+            for group in self.optimizer.param_groups:
+                group['fused'] = True
+            self.optimizer.grad_scale, self.optimizer.found_inf = excess, (~finite).float()
+            self._prepare_momentum()
+            self.optimizer.step(**kwargs)
+        elif finite:
+            torch._foreach_div_(grads, excess.item())
+            self.optimizer.step(**kwargs)
+        self._keep_statistics(finite)
+
+    def _prepare_momentum(self) -> None:
+        """Fused SGD leaves its momentum unset if its first step is skipped."""
+        if isinstance(self.optimizer, torch.optim.SGD) and not self.optimizer.state:
+            for param in self._params:
+                self.optimizer.state[param]['momentum_buffer'] = torch.zeros_like(param)
+
+    def _keep_statistics(self, finite: Tensor) -> None:
+        if not self._statistics:
+            return
+        current = torch.cat(self._statistics)
+        self._good = torch.where(finite & current.isfinite().all(), current, self._good)
+        torch._foreach_zero_(self._statistics)
+        torch._foreach_add_(self._statistics, self._good.split(list(map(len, self._statistics))))
