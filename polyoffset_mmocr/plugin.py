@@ -5,6 +5,8 @@ import importlib
 REGISTERING_MODULES = [
     'compat',
     #
+    'datasets.synth.dataset',
+    #
     'models',
     'datasets.crops',
     'datasets.transforms',

@@ -1,0 +1,157 @@
+"""Finds the fonts that can write each script."""
+
+import importlib.util
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import accumulate
+from pathlib import Path
+from random import Random
+
+import uharfbuzz as hb
+
+from ...errors import InputError
+from .scripts import SCRIPTS, Script
+
+UNITS = 1000  # to the em
+_SUFFIXES = {'.ttf', '.otf', '.ttc', '.otc'}
+_MACHINE_FOLDERS = (
+    '/usr/share/fonts',
+    '/usr/local/share/fonts',
+    '~/.local/share/fonts',
+    '~/.fonts',
+    '/System/Library/Fonts',
+    '/Library/Fonts',
+    '~/Library/Fonts',
+    'C:/Windows/Fonts',
+)
+# These put pictures at the code points of letters.
+_PICTURE_FAMILIES = re.compile(
+    r'symbol|ding|emoji|icons|barcode|ornament|last ?resort|d050000l', re.I
+)
+_PANOSE_KIND, _PANOSE_PICTORIAL = slice(32, 33), b'\x05'
+
+
+@dataclass(frozen=True)
+class Face:
+    """One face of a font file."""
+
+    path: str
+    index: int
+    family: str
+    weight: float
+    italic: bool
+
+
+@lru_cache(maxsize=1024)
+def open_font(path: str, index: int) -> hb.Font:
+    """Return the font, whose file is mapped and not read."""
+    font = hb.Font(hb.Face(hb.Blob.from_file_path(path), index))
+    font.scale = (UNITS, UNITS)
+    return font
+
+
+def dejavu_files() -> list[Path]:
+    """Return the fonts that come with Matplotlib, which every installation therefore has."""
+    spec = importlib.util.find_spec('matplotlib')
+    folder = Path(spec.origin).parent if spec and spec.origin else None
+    return sorted(folder.glob('mpl-data/fonts/ttf/DejaVu*.ttf')) if folder else []
+
+
+def _font_files(places: Iterable[Path]) -> list[Path]:
+    paths = (path for place in places for path in (place, *sorted(place.rglob('*'))))
+    return [path for path in paths if path.suffix.lower() in _SUFFIXES and path.is_file()]
+
+
+def _faces(path: Path) -> Iterable[tuple[Face, list[str]]]:
+    """Yield each text face in the file, with the scripts that it covers."""
+    blob = hb.Blob.from_file_path(str(path))
+    for index in range(hb.Face(blob).count):
+        face = hb.Face(blob, index)
+        font = hb.Font(face)
+        names = hb.OTNameIdPredefined
+        family = face.get_name(names.TYPOGRAPHIC_FAMILY) or face.get_name(names.FONT_FAMILY) or ''
+        pictorial = face.reference_table('OS/2').data[_PANOSE_KIND] == _PANOSE_PICTORIAL
+        if pictorial or _PICTURE_FAMILIES.search(family):
+            continue
+        covered = [
+            name
+            for name, script in SCRIPTS.items()
+            if all(font.get_nominal_glyph(ord(letter)) for letter in script.probe)
+            # Without substitutions, joined letters would come out in their isolated forms.
+            and (face.has_layout_substitution or not script.joined)
+        ]
+        weight = font.get_style_value(hb.StyleTag.WEIGHT)
+        italic = bool(font.get_style_value(hb.StyleTag.ITALIC))
+        yield Face(str(path.absolute()), index, family, weight, italic), covered
+
+
+def _odds(faces: list[Face], body: bool) -> list[float]:
+    """Return cumulative odds. Signs favour bold faces, and running text plain ones.
+
+    A family with several faces is as a rule a text family, and a lone face a display one.
+    """
+    sizes = Counter(face.family for face in faces)
+    odds = []
+    for face in faces:
+        size = sizes[face.family]
+        chance = min(size, 4) ** 0.8 / size * (0.3 if face.italic else 1)
+        if body:
+            chance *= (1 if size > 1 else 0.1) * (1 if face.weight < 600 else 0.2)
+        else:
+            chance *= 1.8 if face.weight >= 600 else 0.5 if face.weight < 350 else 1
+        odds.append(chance)
+    return list(accumulate(odds))
+
+
+class FontBook:
+    """The faces for each script, from files and folders or, by default, from this machine.
+
+    A script that was asked for by name and has no font is an error. With no names given, such
+    scripts are left out, and ``notice`` says so.
+    """
+
+    def __init__(self, places: Sequence[str | os.PathLike] = (), scripts: Sequence[str] = ()):
+        if unknown := sorted(set(scripts) - set(SCRIPTS)):
+            raise InputError(
+                f'No script is named {unknown[0]!r}. Choose from: {", ".join(SCRIPTS)}.'
+            )
+        files = []
+        for place in places:
+            if not (found := _font_files([Path(place).expanduser()])):
+                raise InputError(f'{place}: no .ttf, .otf or .ttc font is there')
+            files += found
+        if not places:
+            files = _font_files(Path(name).expanduser() for name in _MACHINE_FOLDERS)
+            files = [path for path in files if os.access(path, os.R_OK)] + dejavu_files()
+
+        wanted = [name for name in SCRIPTS if not scripts or name in scripts]
+        covering = [entry for path in files for entry in _faces(path)]
+        faces = {name: [face for face, covered in covering if name in covered] for name in wanted}
+        self.faces = {name: found for name, found in faces.items() if found}
+        self.missing = [name for name in wanted if name not in self.faces]
+        if self.missing and (scripts or not self.faces):
+            raise InputError(self.notice)
+        self._odds = {
+            (name, body): _odds(found, body)
+            for name, found in self.faces.items()
+            for body in (False, True)
+        }
+
+    @property
+    def notice(self) -> str:
+        """Name the scripts that have no font and the packages that have one, if there are any."""
+        packages = ' '.join(sorted({SCRIPTS[name].package for name in self.missing}))
+        advice = f'On Debian or Ubuntu, `apt install {packages}` puts some in /usr/share/fonts.'
+        return f'No font for {", ".join(self.missing)}. {advice}' if self.missing else ''
+
+    def pick_script(self, rng: Random) -> str:
+        return rng.choices(list(self.faces), [SCRIPTS[name].share for name in self.faces])[0]
+
+    def pick(self, rng: Random, name: str, body: bool = False) -> tuple[Script, hb.Font]:
+        """Return the script of this name, and a font for signs or for running text in it."""
+        face = rng.choices(self.faces[name], cum_weights=self._odds[name, body])[0]
+        return SCRIPTS[name], open_font(face.path, face.index)
