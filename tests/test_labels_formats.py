@@ -159,6 +159,12 @@ def test_an_icdar2015_word_is_not_taken_for_a_script(tmp_path):
     assert words_in(tmp_path)[0]['text'] == 'Korean,'
 
 
+@pytest.mark.parametrize('writer', [files.icdar2015, files.mlt])
+def test_dont_care_survives_a_spreadsheet(tmp_path, writer):
+    writer(tmp_path, 'a', [(WORDS[0][0], text) for text in ('###,,', '"###"', '#1')])
+    assert [word['ignore'] for word in words_in(tmp_path)] == [True, True, False]
+
+
 def test_an_empty_file_is_an_image_without_text(tmp_path):
     files.mlt(tmp_path, 'a', WORDS)
     files.mlt(tmp_path, 'b', [])

@@ -23,6 +23,11 @@ def split_line(line: str, fields: tuple[str, ...]) -> tuple[list[str], list[str]
     return parts[:8], [part.strip() for part in parts[8:]]
 
 
+def is_dont_care(text: str) -> bool:
+    """Tell ``###``, also with the quotes and empty columns that a spreadsheet adds."""
+    return text.strip('", ') == DONT_CARE
+
+
 def read_lines(file: LabelFile, parse: Callable[[str], Instance]) -> Iterator[Label]:
     """Read a file that is named after its image and has one word on each line."""
     instances = []
@@ -36,7 +41,7 @@ def _parse(line: str) -> Instance:
     coordinates, (text,) = split_line(line, ('transcription',))
     if _MORE_POINTS.match(text) and not _THOUSANDS.fullmatch(text):
         raise ValueError(f'this format has four points, but more numbers follow: {text[:40]!r}')
-    return instance(coordinates, text, text == DONT_CARE)
+    return instance(coordinates, text, is_dont_care(text))
 
 
 FORMAT = Format(

@@ -3,8 +3,8 @@
 import re
 
 from .files import LabelFile
-from .icdar2015 import QUAD, read_lines, split_line
-from .records import DONT_CARE, Format, Instance, instance
+from .icdar2015 import QUAD, is_dont_care, read_lines, split_line
+from .records import Format, Instance, instance
 
 _SCRIPTS = 'Arabic|Bangla|Chinese|Hindi|Japanese|Korean|Latin|Mixed|None|Symbols'
 _LINE = re.compile(rf'{QUAD},\s*(?i:{_SCRIPTS})\s*,\s*\S')
@@ -12,7 +12,7 @@ _LINE = re.compile(rf'{QUAD},\s*(?i:{_SCRIPTS})\s*,\s*\S')
 
 def _parse(line: str) -> Instance:
     coordinates, (script, text) = split_line(line, ('script', 'transcription'))
-    return instance(coordinates, text, text == DONT_CARE, script=script)
+    return instance(coordinates, text, is_dont_care(text), script=script)
 
 
 def _recognises(file: LabelFile) -> bool:
