@@ -1,0 +1,80 @@
+"""Finds the text in files and folders, and writes the results."""
+
+import errno
+import os
+import sys
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from tqdm import tqdm
+
+from ..errors import InputError
+from .inputs import Source, find_images
+from .outputs import Writer
+from .stream import FINISHERS, READERS, Detection, detect_each
+
+
+@dataclass
+class Summary:
+    """How many images were finished, the words in them, and a message for each of the others."""
+
+    images: int = 0
+    words: int = 0
+    failures: list[str] = field(default_factory=list)
+
+
+def detect(
+    inputs: str | os.PathLike | Iterable[str | os.PathLike],
+    out: str | os.PathLike,
+    outputs: Collection[str] = ('pictures',),
+    tile: int | None = None,
+    progress: bool = True,
+    **model_options: Any,
+) -> Summary:
+    """Write ``out/<stem>.json`` and the chosen ``outputs`` for every image in ``inputs``.
+
+    With ``tile``, images keep their size and go through in tiles of at most that side.
+    ``model_options`` are those of ``load_detector``.
+    """
+    sources = find_images([inputs] if isinstance(inputs, str | os.PathLike) else inputs)
+    writer = Writer(out, outputs)
+    writer.prepare(sources)
+    from .loading import load_detector  # last, since it takes seconds and the above can fail
+
+    model = load_detector(tile=tile, **model_options)
+    return write_detections(model, sources, writer, tile, progress)
+
+
+def write_detections(
+    model: Any,
+    sources: list[Source],
+    writer: Writer,
+    tile: int | None = None,
+    progress: bool = True,
+    readers: int = READERS,
+    finishers: int = FINISHERS,
+) -> Summary:
+    """Run a loaded model over the sources. One that fails is named at once, and skipped."""
+
+    def finish(index: int, found: Detection) -> int:
+        try:
+            writer.write(sources[index], found)
+        except OSError as error:
+            if error.errno == errno.ENOSPC:  # every later image would fail too
+                raise
+            raise InputError(f'{sources[index].path}: {error}') from error
+        return len(found.polygons)
+
+    if writer.kinds:  # encoding images takes most of their time, and does not hold the GIL
+        finishers = max(finishers, readers)
+    summary = Summary()
+    results = detect_each(model, sources, finish, tile, readers, finishers)
+    for result in tqdm(results, total=len(sources), unit='image', disable=not progress):
+        if isinstance(result, InputError):
+            summary.failures.append(str(result))
+            tqdm.write(f'skipped: {result}', sys.stderr)
+        else:
+            summary.images += 1
+            summary.words += result
+    return summary

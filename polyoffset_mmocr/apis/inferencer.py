@@ -1,0 +1,141 @@
+"""MMOCR's text detection inferencer, on the overlapped path."""
+
+import os
+from typing import Any
+
+import mmcv
+import numpy as np
+from tqdm import tqdm
+
+from .loading import ModelSpec, load_detector
+
+# isort: split
+from mmocr.apis import TextDetInferencer
+from mmocr.structures import TextDetDataSample
+
+from ..errors import InputError
+from ..geometry.centerline import straighten
+from .inputs import Source, distinct_names, find_images
+from .stream import Detection, detect_each
+
+
+class PolyOffsetInferencer(TextDetInferencer):
+    """A ``TextDetInferencer`` that defaults to the bundled model.
+
+    It reads files as ``polyoffset detect`` does, so polygons are in the coordinates of the image
+    as a viewer shows it. The arguments are those of ``load_detector``.
+    """
+
+    def __init__(
+        self,
+        model: ModelSpec = None,
+        weights: str | os.PathLike | None = None,
+        device: str | None = None,
+        size: int | dict | None = None,
+        *,
+        quad: bool | None = None,
+        score_thr: float | None = None,
+        tile: int | None = None,
+        scope: str = 'mmocr',
+    ) -> None:
+        self.model = load_detector(model, weights, device, size, quad, score_thr, tile)
+        self.tile = tile
+        super().__init__(self.model.cfg, device=device, scope=scope)
+
+    def _init_model(self, *args: Any) -> Any:
+        return self.model  # MMEngine's own loading unpickles URLs without restriction
+
+    def __call__(
+        self,
+        inputs: Any,
+        return_datasamples: bool = False,
+        batch_size: int = 1,
+        progress_bar: bool = True,
+        return_vis: bool = False,
+        show: bool = False,
+        wait_time: int = 0,
+        draw_pred: bool = True,
+        pred_score_thr: float = 0.3,
+        out_dir: str = 'results/',
+        save_vis: bool = False,
+        save_pred: bool = False,
+        print_result: bool = False,
+        return_crops: bool = False,
+    ) -> dict:
+        """Detect in a file, folder, glob or BGR array, or in a list of them.
+
+        The arguments and the result are ``TextDetInferencer``'s, though ``batch_size`` has no
+        effect. With ``return_crops``, each prediction also has ``crops``: its words straightened,
+        as BGR arrays for a recogniser. An unreadable file raises ``InputError``.
+        """
+        if (save_vis or save_pred) and not out_dir:
+            raise InputError('save_vis and save_pred need an out_dir.')
+        items = _list_images(inputs)
+        names = self._names(items)
+        draws = return_vis or show or save_vis
+        drawing = return_vis, show, wait_time, draw_pred, pred_score_thr, save_vis
+        folder = out_dir or ''
+
+        def finish(index: int, found: Detection) -> tuple[Detection, list | None]:
+            if return_crops:
+                return found, [straighten(found.image, polygon) for polygon in found.polygons]
+            return found, None
+
+        results: Any = detect_each(self.model, items, finish, self.tile)
+        if progress_bar and len(items) > 1:
+            results = tqdm(results, total=len(items), unit='image')
+        output: dict[str, list] = {'predictions': [], 'visualization': []}
+        for index, result in enumerate(results):
+            if isinstance(result, InputError):
+                raise result
+            found, crops = result
+            if not (draws or save_pred or print_result or return_datasamples):
+                polygons = [polygon.tolist() for polygon in found.polygons]
+                prediction = {'polygons': polygons, 'scores': found.scores.tolist()}
+            else:
+                # MMOCR names its files after img_path, and its drawing takes off two suffixes.
+                sample = self._sample(found, f'{names[index]}.jpg.jpg')
+                pictures = self.visualize([found.image], [sample], *drawing, f'{folder}/vis')
+                if return_vis and pictures:
+                    output['visualization'] += pictures
+                sample.set_metainfo({'img_path': f'{names[index]}.jpg'})
+                prediction = self.postprocess(
+                    [sample], None, False, print_result, save_pred, f'{folder}/preds'
+                )['predictions'][0]
+                if isinstance(item := items[index], Source):
+                    sample.set_metainfo({'img_path': item.path})
+                prediction = sample if return_datasamples else prediction
+            if crops is not None:
+                (sample.pred_instances if return_datasamples else prediction)['crops'] = crops
+            output['predictions'].append(prediction)
+        return output
+
+    def _names(self, items: list[Source | np.ndarray]) -> list[str]:
+        files = []
+        for item in items:
+            if isinstance(item, Source):
+                files.append(os.path.basename(item.path))
+            else:
+                files.append(f'{self.num_unnamed_imgs}.jpg')
+                self.num_unnamed_imgs += 1
+        return distinct_names(files)
+
+    def _sample(self, found: Detection, img_path: str) -> TextDetDataSample:
+        shape = found.image.shape[:2]
+        facts = {'img_path': img_path, 'ori_shape': shape, 'orientation': found.orientation}
+        sample = TextDetDataSample(metainfo=facts)
+        return self.model.det_head.postprocessor.attach(sample, (found.polygons, found.scores))
+
+
+def _list_images(inputs: Any) -> list[Source | np.ndarray]:
+    items: list[Source | np.ndarray] = []
+    for given in inputs if isinstance(inputs, list | tuple) else [inputs]:
+        if isinstance(given, np.ndarray):
+            items.append(given)
+        elif isinstance(given, str) and '://' in given:
+            items.append(mmcv.imread(given))
+        elif isinstance(given, str | os.PathLike):
+            items += find_images([given])
+        else:
+            raise InputError(f'An input is a path or a BGR array, not a {type(given).__name__}.')
+    return items

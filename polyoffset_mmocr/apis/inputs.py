@@ -1,0 +1,133 @@
+"""Expands files, folders and globs into images, each with its own name for the results."""
+
+import glob
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..datasets.images import open_image
+from ..errors import InputError
+
+TIFF_SUFFIXES = ('.tif', '.tiff')
+# HEIC cannot be read. It is listed so that a folder of phone photos says so, file by file.
+IMAGE_SUFFIXES = (
+    *('.jpg', '.jpeg', '.jpe', '.jfif', '.png', '.webp', '.bmp', '.gif', '.avif', '.jp2'),
+    *('.pbm', '.pgm', '.ppm', '.pnm', '.heic', '.heif', *TIFF_SUFFIXES),
+)
+PICTURE, MASK, CROPS = '.vis.jpg', '.mask.png', '.crops'
+
+
+@dataclass(frozen=True)
+class Source:
+    """One image: its absolute path, its results' relative path without suffix, and its page."""
+
+    path: str
+    name: str
+    page: int = 0
+
+
+def find_images(inputs: Iterable[str | os.PathLike]) -> list[Source]:
+    """List the images in order. A file that is named is taken whatever its suffix."""
+    roots: dict[str, str] = {}
+    for given in inputs:
+        root, paths = _expand(os.path.expanduser(given))
+        if not paths:
+            raise InputError(f'{given}: no images found')
+        for path in paths:
+            roots.setdefault(path, root)
+    names = [path[len(os.path.join(root, '')) :] for path, root in roots.items()]
+    if len(set(names)) < len(names):
+        common = os.path.commonpath(list(roots.values()))
+        names = [os.path.relpath(path, common) for path in roots]
+    sources = [
+        (path, name, page, f'.page{number}' if number > 1 else '')
+        for path, name in zip(roots, _shorten(names), strict=True)
+        for number, page in enumerate(_pages(path), 1)
+    ]
+    unique = _number_repeats([name + tail for _, name, _, tail in sources])
+    return [Source(s[0], name, s[2]) for s, name in zip(sources, unique, strict=True)]
+
+
+def distinct_names(file_names: list[str]) -> list[str]:
+    """Return a name for each file's results, which is its stem where that is enough."""
+    return _number_repeats(_shorten(file_names))
+
+
+def _expand(given: str) -> tuple[str, list[str]]:
+    """Return the folder that the results mirror, and the files, all as absolute paths."""
+    path = os.path.abspath(given)
+    if os.path.isdir(path):
+        return path, list(_walk(path, set()))
+    if os.path.lexists(path):
+        return os.path.dirname(path), [path]
+    if not glob.has_magic(given):
+        raise InputError(f'{given}: no such file or folder')
+    root = next(parent for parent in Path(given).parents if not glob.has_magic(str(parent)))
+    paths: list[str] = []
+    seen: set[str] = set()
+    for match in sorted(map(os.path.abspath, glob.glob(given, recursive=True))):
+        paths += _walk(match, seen) if os.path.isdir(match) else filter(_is_input, [match])
+    return os.path.commonpath([os.path.abspath(root), *map(os.path.dirname, paths)]), paths
+
+
+def _walk(folder: str, seen: set[str]) -> Iterator[str]:
+    for parent, folders, files in os.walk(folder, onerror=_raise, followlinks=True):
+        real = os.path.realpath(parent)
+        if real in seen:
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith('.'))
+        yield from filter(_is_input, (os.path.join(parent, name) for name in sorted(files)))
+
+
+def _raise(error: OSError) -> None:
+    raise error
+
+
+def _is_input(path: str) -> bool:
+    """Tell images from hidden files, other files, and what an earlier run wrote."""
+    folder, name = os.path.split(path)
+    if name.startswith('.') or not name.lower().endswith(IMAGE_SUFFIXES):
+        return False
+    return not any(
+        written.endswith(suffix) and os.path.exists(written.removesuffix(suffix) + '.json')
+        for written, suffix in ((path, PICTURE), (path, MASK), (folder, CROPS))
+    )
+
+
+def _pages(path: str) -> list[int]:
+    if not path.lower().endswith(TIFF_SUFFIXES):
+        return [0]
+    try:
+        with open_image(path) as image:
+            return image.pages()
+    except InputError:  # reported when its turn comes
+        return [0]
+
+
+def _shorten(names: list[str]) -> list[str]:
+    """Drop each suffix, unless the stem is another input's too. Some disks ignore case."""
+    stems = [os.path.splitext(name)[0] for name in names]
+    counts = Counter(
+        text.casefold() for pair in zip(names, stems, strict=True) for text in set(pair)
+    )
+    return [
+        stem if counts[stem.casefold()] == 1 else name
+        for name, stem in zip(names, stems, strict=True)
+    ]
+
+
+def _number_repeats(names: list[str]) -> list[str]:
+    taken: set[str] = set()
+    unique = []
+    for name in names:
+        candidate, number = name, 1
+        while candidate.casefold() in taken:
+            number += 1
+            candidate = f'{name}.{number}'
+        taken.add(candidate.casefold())
+        unique.append(candidate)
+    return unique

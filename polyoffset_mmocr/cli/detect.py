@@ -1,0 +1,80 @@
+"""Find the text in images, and write its polygons as JSON and as pictures.
+
+The exit status is 1 if an image had to be skipped.
+"""
+
+import argparse
+import sys
+
+from ..paths import BUNDLED
+
+TILE = 1536
+OPTIONAL_OUTPUTS = {
+    'icdar': 'res_<stem>.txt, with four integer corners on a line',
+    'labelme': 'labelme/<stem>.json, to correct and train on',
+    'masks': '<stem>.mask.png, white where there is text',
+    'crops': '<stem>.crops/, with each word straightened',
+}
+
+
+def add_model_arguments(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group('model')
+    group.add_argument(
+        '--model',
+        metavar='NAME_OR_CONFIG',
+        help=f'a bundled model ({", ".join(BUNDLED)}), a config file, or an exported .onnx file',
+    )
+    group.add_argument('--weights', metavar='W', help='a checkpoint or safetensors, path or URL')
+    group.add_argument(
+        '--size',
+        type=int,
+        metavar='LONG_SIDE',
+        help="resize images to this long side (default: the model's rule, which fits most images)",
+    )
+    group.add_argument(
+        '--quad', action='store_true', default=None, help='give four corners for each word'
+    )
+    group.add_argument('--score-thr', type=float, metavar='S', help='the lowest score kept')
+
+
+def model_options(args: argparse.Namespace) -> dict:
+    return {name: vars(args)[name] for name in ('model', 'weights', 'size', 'quad', 'score_thr')}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument('inputs', nargs='+', metavar='INPUT', help='files, folders or globs')
+    parser.add_argument('--out', required=True, metavar='DIR', help='the folder for the results')
+    parser.add_argument('--device', help='cpu, cuda, cuda:1 (default: a GPU, if there is one)')
+    parser.add_argument(
+        '--tiles', action='store_true', help='keep full resolution, for scans with small print'
+    )
+    parser.add_argument(
+        '--tile-size', type=int, metavar='SIDE', help=f'tiles of this side (default: {TILE})'
+    )
+    parser.add_argument('--quiet', action='store_true', help='print only failures')
+    add_model_arguments(parser)
+    group = parser.add_argument_group('outputs, beside <stem>.json')
+    group.add_argument(
+        '--no-pictures', dest='pictures', action='store_false', help='leave out <stem>.vis.jpg'
+    )
+    for name, text in OPTIONAL_OUTPUTS.items():
+        group.add_argument(f'--{name}', action='store_true', help=text)
+
+
+def run(args: argparse.Namespace) -> int:
+    from ..apis.detect import detect
+
+    summary = detect(
+        args.inputs,
+        args.out,
+        [name for name in ('pictures', *OPTIONAL_OUTPUTS) if vars(args)[name]],
+        tile=TILE if args.tiles and args.tile_size is None else args.tile_size,
+        progress=not args.quiet,
+        device=args.device,
+        **model_options(args),
+    )
+    if not args.quiet:
+        print(f'{summary.words} word(s) in {summary.images} image(s), written to {args.out}')
+    if summary.failures:
+        print(f'polyoffset: {len(summary.failures)} image(s) skipped', file=sys.stderr)
+    return 1 if summary.failures else 0

@@ -1,0 +1,27 @@
+"""Write a model as ONNX, or a checkpoint as small safetensors weights for sharing.
+
+An ONNX file keeps the size, shape and threshold given here as its defaults.
+"""
+
+import argparse
+
+from .detect import add_model_arguments, model_options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        '--out', required=True, metavar='FILE', help='NAME.onnx or NAME.safetensors'
+    )
+    parser.add_argument(
+        '--trust',
+        action='store_true',
+        help='open a checkpoint on a torch before 2.6, where doing so can run code in it',
+    )
+    add_model_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from ..apis.export import export
+
+    path = export(args.out, trusted=args.trust, **model_options(args))
+    print(f'{path} ({path.stat().st_size / 1e6:.1f} MB)')

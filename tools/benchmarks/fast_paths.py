@@ -1,0 +1,58 @@
+"""Score each fast path beside plain fp32, with the same weights, size and threshold."""
+
+import argparse
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from polyoffset_mmocr import PolyOffsetInferencer
+from polyoffset_mmocr.apis.export import export
+from polyoffset_mmocr.evaluation.scorer import Scorer
+
+from . import _detectors as detectors
+
+PATHS = ('fp32', 'detect', 'mmocr', 'onnx')
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument('--labels', default='data/icdar2015/textdet_test.json')
+    parser.add_argument('--model')
+    parser.add_argument('--weights')
+    parser.add_argument('--device', default=detectors.default_device())
+    parser.add_argument('--size', type=int, default=1280)
+    parser.add_argument('--paths', nargs='+', choices=PATHS, default=PATHS)
+    parser.add_argument('--images', type=int, help='score only the first ones')
+
+
+def build(path: str, args: argparse.Namespace, scratch: Path) -> Callable:
+    options: dict[str, Any] = dict(
+        model=args.model, weights=args.weights, size=args.size, quad=True
+    )
+    if path == 'onnx':
+        return PolyOffsetInferencer(export(scratch / 'model.onnx', **options), device=args.device)
+    inferencer = PolyOffsetInferencer(device=args.device, **options)
+    inferencer.model.fast = path != 'fp32'
+    if path != 'mmocr':
+        return inferencer
+    stock = detectors.TextDetInferencer(inferencer.model.cfg, device=args.device)
+    stock.model = inferencer.model
+    return stock
+
+
+def run(args: argparse.Namespace) -> None:
+    images = detectors.read_set(args.labels, args.images)
+    print(f'ICDAR2015 protocol, {len(images)} images, long side {args.size}, on {args.device}')
+    print('path     precision  recall       F  difference')
+    first = None
+    for path in args.paths:
+        with tempfile.TemporaryDirectory() as scratch:
+            inferencer = build(path, args, Path(scratch))
+        with torch.backends.cudnn.flags(enabled=True, allow_tf32=path != 'fp32'):
+            found = inferencer([image.path for image in images], progress_bar=False)['predictions']
+        score = Scorer(x.sample(**words) for x, words in zip(images, found, strict=True)).score()
+        precision, recall, hmean = (100 * figure for figure in score[:3])
+        first = hmean if first is None else first
+        print(f'{path:<8} {precision:9.2f} {recall:7.2f} {hmean:7.2f} {hmean - first:+11.2f}')
