@@ -15,14 +15,24 @@ def pick_blur(rng: Random, most: float) -> tuple[float, float]:
     return (smear, deviation) if rng.random() < 0.7 else (deviation, smear)
 
 
+def _light(rng: Random, width: int, height: int) -> np.ndarray:
+    """Return BGR gains, 128 for no change: pools of light, a tint, and at times cast shadows."""
+    side = 96
+    light = 128 + (noise(rng, side, side, side / 3) - np.float32(128)) * rng.uniform(0.1, 0.6)
+    for _ in range(rng.choice((0, 0, 1, 2))):
+        points = np.array([rng.randint(-side // 2, side * 3 // 2) for _ in range(6)], np.int32)
+        shade = cv2.fillConvexPoly(np.zeros((side, side), np.uint8), points.reshape(3, 2), 255, cv2.LINE_AA)
+        light *= 1 - cv2.blur(shade, (2, 2)) * (rng.uniform(0.15, 0.45) / 255)
+    exposure = rng.uniform(0.8, 1.12)
+    gains = [cv2.convertScaleAbs(light, alpha=exposure * rng.uniform(0.92, 1.06)) for _ in 'bgr']
+    return cv2.resize(cv2.merge(gains), (width, height))
+
+
 def photograph(rng: Random, image: np.ndarray) -> np.ndarray:
     """Return the image under uneven, tinted light, with noise and JPEG artefacts."""
     height, width = image.shape[:2]
     if rng.random() < 0.6:
-        light = noise(rng, 5, 5).astype(np.float32)[..., None] - 128
-        tint = np.array([rng.uniform(0.92, 1.06) for _ in range(3)]) * rng.uniform(0.75, 1.08)
-        light = ((128 + light * rng.uniform(0.1, 0.5)) * tint).clip(0, 255).astype(np.uint8)
-        image = cv2.multiply(image, cv2.resize(light, (width, height)), scale=1 / 128)
+        image = cv2.multiply(image, _light(rng, width, height), scale=1 / 128)
     if rng.random() < 0.6:
         grain = noise(rng, width * 3, height).reshape(height, width, 3)
         strength = log_uniform(rng, 1.5, 7) / NOISE_DEVIATION

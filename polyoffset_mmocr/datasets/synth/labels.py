@@ -12,7 +12,7 @@ from .shaping import Box
 
 SMALLEST_EM = 8.5  # capitals of 6 px, about where ICDAR2015's transcriptions stop
 EMS_PER_BLUR = 6.0
-LEAST_CONTRAST = 13
+LEAST_CONTRAST = 15
 LEAST_VISIBLE = 0.7
 
 
@@ -35,9 +35,9 @@ class Label:
 def outline(ink: Box, em: float, steps: int = 1) -> np.ndarray:
     """Return a polygon round the ink, clockwise from top left, with ``steps`` edges a long side.
 
-    The margin is that of ICDAR2015 and Total-Text: a tenth of the capitals' height and a pixel.
+    The margin is that of ICDAR2015 and Total-Text: about a tenth of the polygon's height.
     """
-    margin = 0.075 * em + 0.9
+    margin = 0.062 * em + 1
     left, top, right, bottom = ink[0] - margin, ink[1] - margin, ink[2] + margin, ink[3] + margin
     xs = [left + (right - left) * step / steps for step in range(steps + 1)]
     return np.array([(x, top) for x in xs] + [(x, bottom) for x in reversed(xs)])

@@ -67,6 +67,9 @@ class Lettering:
         self.stops = [self.colour]
         if rng.random() < 0.25:
             others = (contrasting(rng, ground) for _ in range(rng.choice((1, 1, 2, 4))))
+            # A run from darker than the ground to lighter would hide the letters between.
+            side = luma(self.colour) > luma(ground)
+            others = (other for other in others if (luma(other) > luma(ground)) == side)
             self.stops += [mix(self.colour, other, rng.uniform(0.3, 1)) for other in others]
         self.depth = rng.uniform(0.025, 0.07)
         self.direction = np.array([rng.uniform(-1, 1), rng.uniform(-0.4, 1)])

@@ -37,7 +37,7 @@ class _Writer:
         self.stretch = log_uniform(rng, 0.7, 1.3) if rng.random() < 0.4 else 1
         self.slant = rng.uniform(0.1, 0.3) if rng.random() < 0.05 else 0
         # A gap between words must stay wider than those between letters.
-        self.gap = space_width(self.font) * rng.uniform(0.65, 1.35) + max(self.tracking, 0) * 1.2
+        self.gap = space_width(self.font) * rng.uniform(0.8, 1.4) + max(self.tracking, 0) * 1.2
         if not self.script.spaced:
             self.gap += 0.7
 
