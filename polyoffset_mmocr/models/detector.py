@@ -10,7 +10,7 @@ from mmocr.registry import MODELS
 from mmocr.structures import TextDetDataSample
 from torch import Tensor, nn
 
-from .hardware import compiled
+from .hardware import compiled, keep_freed_memory
 from .postprocessor import Detections, Pending
 from .runtime import FastNetwork, pad_to_multiple
 from .targets import Labels
@@ -54,6 +54,8 @@ class PolyOffset(SingleStageTextDetector):
         return nn.Sequential(self.backbone, *neck, self.det_head)
 
     def loss(self, inputs: Tensor, data_samples: Labels) -> dict[str, Tensor]:
+        if inputs.device.type == 'cpu':
+            keep_freed_memory()
         forward = type(self)._forward
         forward = compiled(forward, inputs.device) if self.compile_network else forward
         maps = forward(self, inputs.contiguous(memory_format=torch.channels_last))

@@ -1,7 +1,9 @@
 """What the device at hand does fast."""
 
+import ctypes
 import functools
 import importlib.util
+import platform
 import shutil
 from collections.abc import Callable
 
@@ -34,3 +36,17 @@ def compiled(function: Callable, device: torch.device) -> Callable:
     if device.type == 'cuda' and tools and has_bf16(device):
         return torch.compile(function, dynamic=False)
     return function
+
+
+@functools.cache
+def keep_freed_memory() -> None:
+    """Have glibc reuse large freed blocks, and keep up to 1 GiB of them, for the whole process.
+
+    By default it maps every large activation afresh, and a CPU then spends a sixth of each pass
+    on page faults.
+    """
+    if platform.libc_ver()[0] == 'glibc':
+        trim_threshold, mmap_max = -1, -4  # from malloc.h
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(trim_threshold, 2**30)
+        mallopt(mmap_max, 0)

@@ -10,7 +10,7 @@ from mmocr.registry import MODELS
 from torch import Tensor, nn
 
 from .layout import ALPHAS, MapLayout
-from .upsample import bilinear_double
+from .upsample import BilinearConv, interleave
 
 
 @MODELS.register_module()
@@ -49,6 +49,7 @@ class PolyOffsetHead(BaseTextDetHead):
             ConvModule(before, after, 3, padding=1, norm_cfg=dict(type='BN'))
             for before, after in ((in_channels, coarse), (coarse, fine))
         )
+        self.convs[1].conv = BilinearConv(coarse, fine)
         self.out = nn.Conv2d(fine, self.layout.channels, 1)
         nn.init.normal_(self.out.weight, std=0.01)
         nn.init.constant_(self.out.bias, -4.0)  # text is rare
@@ -56,8 +57,9 @@ class PolyOffsetHead(BaseTextDetHead):
 
     def forward(self, features: Tensor, data_samples: Any = None) -> Tensor:
         """Return logits and offsets of shape (images, channels, height / 2, width / 2)."""
-        x = self.convs[1](bilinear_double(self.convs[0](features)))
+        x = self.convs[1](self.convs[0](features))
         # Tensor cores need a multiple of 8 channels.
         extra = -self.layout.channels % 8
         weight = F.pad(self.out.weight, (0, 0, 0, 0, 0, 0, 0, extra))
-        return F.conv2d(x, weight, F.pad(self.out.bias, (0, extra)))[:, : self.layout.channels]
+        maps = F.conv2d(x, weight, F.pad(self.out.bias, (0, extra)))
+        return interleave(maps[:, : self.layout.channels])

@@ -10,7 +10,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from .folding import folded_copy
-from .hardware import RECENT_TORCH, inference_dtype
+from .hardware import RECENT_TORCH, inference_dtype, keep_freed_memory
 
 MAX_GRAPHS = 32
 MAX_GRAPH_PIXELS = 2048 * 2048  # past this, launching the kernels is no part of the time
@@ -47,6 +47,8 @@ class FastNetwork:
     def __init__(self, network: nn.Module) -> None:
         self.device = next(network.parameters()).device
         self.dtype = inference_dtype(self.device)
+        if self.device.type == 'cpu':
+            keep_freed_memory()
         self.multiple = 64 if self.device.type == 'cuda' else 32
         with torch.autocast(self.device.type, enabled=False), _no_autotuning():
             self.network = folded_copy(network).to(self.dtype, memory_format=torch.channels_last)
