@@ -5,9 +5,10 @@ from typing import Any
 
 import mmcv
 import numpy as np
+from mmengine.dataset import pseudo_collate
 from tqdm import tqdm
 
-from .loading import ModelSpec, load_detector
+from .. import plugin  # noqa: F401
 
 # isort: split
 from mmocr.apis import TextDetInferencer
@@ -16,6 +17,7 @@ from mmocr.structures import TextDetDataSample
 from ..errors import InputError
 from ..geometry.centerline import straighten
 from .inputs import Source, distinct_names, find_images
+from .loading import ModelSpec, load_detector
 from .stream import Detection, detect_each
 
 
@@ -44,6 +46,14 @@ class PolyOffsetInferencer(TextDetInferencer):
 
     def _init_model(self, *args: Any) -> Any:
         return self.model  # MMEngine's own loading unpickles URLs without restriction
+
+    def _init_collate(self, cfg: Any) -> Any:
+        return pseudo_collate  # as MMEngine's, without its warning about MMOCR's registries
+
+    def _init_visualizer(self, cfg: Any) -> Any:
+        if 'visualizer' in cfg:
+            cfg.visualizer.vis_backends = None  # they log a training run, and warn without one
+        return super()._init_visualizer(cfg)
 
     def __call__(
         self,

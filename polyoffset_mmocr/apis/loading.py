@@ -8,7 +8,8 @@ from mmengine.config import Config
 from mmengine.model import revert_sync_batchnorm
 from mmengine.registry import init_default_scope
 
-from .. import plugin  # noqa: F401
+# Not the whole plugin: MMOCR's data sets take seconds to import, and detection needs none.
+from .. import models  # noqa: F401
 
 # isort: split
 from mmocr.registry import MODELS

@@ -7,8 +7,9 @@ Parts:
   threads  the folder with other numbers of reading and decoding threads
 
 Every model sees the images at their own size. One without weights runs its network and then
-decodes ideal maps made from the labels. The stock models are shown at the best of full and half
-precision and of batches of 1 and 8, and unlike ours write no JSON for a folder.
+decodes ideal maps made from the labels. The stock models are shown as shipped, and at their best:
+half precision, channels last, cuDNN's autotuning and batches of 8, where those help. Unlike ours,
+they write no JSON for a folder.
 """
 
 import argparse
@@ -27,6 +28,7 @@ from pathlib import Path
 from typing import Any
 
 import mmengine
+import numpy as np
 import torch
 from polyoffset_mmocr.models.hardware import inference_dtype
 
@@ -87,10 +89,10 @@ class Bench:
         for index, path in enumerate(self.files * (20 if self.on_gpu else 1)):
             shutil.copyfile(path, self.folder / f'{index:05d}.jpg')
 
-    def latency(self, call: Callable, inputs: Sequence) -> float:
+    def latency(self, call: Callable, inputs: Sequence, warm_up: int = WARM_UP_CALLS) -> float:
         """Return the median milliseconds of a call."""
         times, turn = [], itertools.cycle(inputs)
-        for _ in range(WARM_UP_CALLS if self.on_gpu else 1):
+        for _ in range(warm_up if self.on_gpu else 1):
             call(next(turn))
         while sum(times) < self.seconds or len(times) < 3:
             item, start = next(turn), time.perf_counter()
@@ -131,30 +133,31 @@ class Bench:
             detectors.decode_ideal_maps(inferencer.model, self.images, self.device)
         return inferencer, stock, 'trained' if depth in trained else 'ideal'
 
-    def stock(self, name: str, depth: int) -> tuple[float, float, float]:
-        """Return the best milliseconds for an array and for a file, and images a second."""
+    def stock(self, name: str, depth: int) -> Iterator[tuple[str, list[float]]]:
+        """Yield the milliseconds for an array, a file and a folder's file: as shipped, and best."""
         inferencer = detectors.stock_inferencer(name, depth, self.images, self.device)
+
+        def measure(batched: bool) -> list[float]:
+            array, file = (self.call_latency(inferencer, x) for x in (self.arrays, self.files))
+            if not batched:
+                return [array, file, file]
+            eights = functools.partial(inferencer, batch_size=8, progress_bar=False)
+            return [array, file, min(file, self.latency(eights, [(self.files * 8)[:8]], 1) / 8)]
+
+        shipped = measure(batched=False)
+        yield 'as shipped', shipped
         device = torch.device(self.device)
         half = inference_dtype(device)
-        array = []
-        torch.backends.cudnn.benchmark = True
-        try:
-            inferencer.model.to(memory_format=torch.channels_last)
-            settings = [False] if half == torch.float32 else [False, True]
-            for use_half in settings:
-                with torch.autocast(device.type, half, enabled=use_half):
-                    array.append(self.call_latency(inferencer, self.arrays))
-            with torch.autocast(device.type, half, enabled=settings[array.index(min(array))]):
-                file = batched = self.call_latency(inferencer, self.files)
-                if self.on_gpu:  # a CPU gains nothing from batches
-                    eights = functools.partial(inferencer, batch_size=8, progress_bar=False)
-                    batched = self.latency(eights, [(self.files * 8)[:8]]) / 8
-        finally:
-            torch.backends.cudnn.benchmark = False
-        return min(array), file, 1000 / min(file, batched)
+        inferencer.model.to(memory_format=torch.channels_last)
+        with (
+            torch.backends.cudnn.flags(enabled=True, benchmark=True, allow_tf32=True),
+            torch.autocast(device.type, half, enabled=half != torch.float32),
+        ):
+            tuned = measure(batched=self.on_gpu)  # a CPU gains nothing from batches
+        yield 'at its best', list(map(min, shipped, tuned))
 
     def peers(self) -> None:
-        row = '{:<16} {:<8} {:>9} {:>9} {:>10} {:>16}'.format
+        row = '{:<24} {:<8} {:>9} {:>9} {:>10} {:>16}'.format
         print(row('model', 'maps', 'array ms', 'file ms', 'folder /s', 'MMOCR file ms'))
         for depth in self.depths:
             ours = None
@@ -167,12 +170,13 @@ class Bench:
                 self.stages(inferencer.model)
             for name in self.args.peers:
                 with survive(f'{name}-R{depth}'):
-                    array, file, rate = self.stock(name, depth)
-                    figures = (f'{x:.2f}' for x in (array, file, rate, file))
-                    print(row(f'{name}-R{depth}', 'ideal', *figures), flush=True)
-                    if ours:
-                        gains = array / ours[0], file / ours[1], ours[2] / rate, file / ours[3]
-                        print(row('  our speed-up', '', *(f'{x:.1f}x' for x in gains)), flush=True)
+                    for setting, (array, file, each) in self.stock(name, depth):
+                        figures = (f'{x:.2f}' for x in (array, file, 1000 / each, file))
+                        print(row(f'{name}-R{depth} {setting}', 'ideal', *figures), flush=True)
+                        if ours:
+                            times = ours[0], ours[1], 1000 / ours[2], ours[3]
+                            gains = np.divide([array, file, each, file], times)
+                            print(row('  our speed-up', '', *(f'{x:.1f}x' for x in gains)))
         if 'PSENet' in self.args.peers and not detectors.has_compiled_ops():
             print("PSENet's contour_expand was our substitute, not mmcv's compiled op.")
 
