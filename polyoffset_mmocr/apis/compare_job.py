@@ -140,4 +140,6 @@ def training_data(cfg: Config) -> list[str]:
 def starting_weights(cfg: Config) -> list[str]:
     if cfg.get('load_from'):
         return [cfg.load_from]
-    return [init['checkpoint'] for init in dicts_with('checkpoint', cfg.model) if init['checkpoint']]
+    return [
+        init['checkpoint'] for init in dicts_with('checkpoint', cfg.model) if init['checkpoint']
+    ]

@@ -1,0 +1,47 @@
+"""A tiny labelled set, and the options that shrink a stock config to it."""
+
+import json
+
+import cv2
+import numpy as np
+
+SIDE = 128
+
+
+def write_signs(root, splits=('train', 'val', 'test')):
+    """Write two images, each of two dark words on a light sign, and label them in each split."""
+    root.mkdir(parents=True, exist_ok=True)
+    records = []
+    for number, words in enumerate([('SALE', 'EXIT'), ('OPEN', 'CAFE')]):
+        image, instances = np.full((SIDE, SIDE, 3), 230, np.uint8), []
+        for row, word in enumerate(words):
+            ink = np.zeros((SIDE, SIDE), np.uint8)
+            cv2.putText(ink, word, (22, 48 + 50 * row), cv2.FONT_HERSHEY_SIMPLEX, 1, 255, 2)
+            image[ink > 127] = 20
+            x, y, width, height = cv2.boundingRect(ink)
+            x0, y0, x1, y1 = box = [x - 3, y - 3, x + width + 3, y + height + 3]
+            polygon = [x0, y0, x1, y0, x1, y1, x0, y1]
+            instances.append(dict(polygon=polygon, bbox=box, bbox_label=0, ignore=False, text=word))
+        cv2.imwrite(str(root / f'{number}.png'), image)
+        records.append(dict(img_path=f'{number}.png', height=SIDE, width=SIDE, instances=instances))
+    for split in splits:
+        (root / f'textdet_{split}.json').write_text(
+            json.dumps(dict(metainfo={}, data_list=records))
+        )
+    return root
+
+
+def shrinking_options(cfg):
+    """Return options that keep every transform, at a small size and with no download."""
+    options = {
+        'model.backbone.init_cfg': None,
+        'train_dataloader.batch_size': 2,
+    }
+    for split in ('train', 'val', 'test'):
+        options[f'{split}_dataloader.num_workers'] = 0
+        options[f'{split}_dataloader.persistent_workers'] = False
+        for index, step in enumerate(cfg[f'{split}_dataloader'].dataset.get('pipeline', [])):
+            for key in {'scale', 'size', 'target_size', 'short_size'} & set(step):
+                value = 64 if key == 'short_size' else (64, 64)
+                options[f'{split}_dataloader.dataset.pipeline.{index}.{key}'] = value
+    return options
