@@ -58,7 +58,7 @@ class Board:
         if self.bare:
             pixels = np.zeros((height, width, 4), np.uint8)
         else:
-            ground, busy = mix(any_colour(rng), ground, rng.uniform(0, 0.45)), False
+            ground, busy = mix(any_colour(rng), ground, rng.uniform(0, 0.35)), False
             pixels = self._backing(ground)
         if self.icon:
             side, x, y = self.icon[0], *(int(v) for v in np.add(self.icon[1:], self.shift))

@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 Colour = tuple[float, float, float]
+_HUES = ((-0.03, 0.03), (0.03, 0.16), (0.53, 0.66), (0, 1))  # red, gold, blue and any
 NOISE_SIDE = 512
 NOISE_DEVIATION = 40
 
@@ -28,7 +29,7 @@ def mix(first: Colour, second: Colour, share: float) -> Colour:
 
 
 def any_colour(rng: Random) -> Colour:
-    """Return a BGR colour as signs have them: half are near white or black, and many are warm."""
+    """Return a BGR colour as signs have them: half are near white or black."""
     kind = rng.random()
     if kind < 0.3:
         saturation, value = rng.uniform(0, 0.15), rng.uniform(0.75, 1)
@@ -36,7 +37,7 @@ def any_colour(rng: Random) -> Colour:
         saturation, value = rng.uniform(0, 0.4), rng.uniform(0.03, 0.25)
     else:
         saturation, value = rng.uniform(0.2, 0.95), rng.uniform(0.25, 1)
-    hue = rng.uniform(-0.03, 0.16) % 1 if rng.random() < 0.45 else rng.random()
+    hue = rng.uniform(*rng.choice(_HUES)) % 1
     red, green, blue = colorsys.hsv_to_rgb(hue, saturation, value * 255)
     return blue, green, red
 

@@ -10,12 +10,15 @@ from functools import lru_cache
 from itertools import accumulate
 from pathlib import Path
 from random import Random
+from typing import Literal, get_args
 
 import uharfbuzz as hb
 
 from ...errors import InputError
 from .scripts import SCRIPTS, Script
 
+# Logos and headings, plain bold signs, and running text.
+Use = Literal['display', 'notice', 'body']
 UNITS = 1000  # to the em
 _SUFFIXES = {'.ttf', '.otf', '.ttc', '.otc'}
 _MACHINE_FOLDERS = (
@@ -44,12 +47,21 @@ class Face:
     family: str
     weight: float
     italic: bool
+    sans: bool
+
+
+def _blob(path: Path) -> hb.Blob:
+    """Map the file. One that cannot be opened holds no faces."""
+    try:
+        return hb.Blob.from_file_path(path)
+    except hb.HarfBuzzError:
+        return hb.Blob()
 
 
 @lru_cache(maxsize=1024)
 def open_font(path: str, index: int) -> hb.Font:
     """Return the font, whose file is mapped and not read."""
-    font = hb.Font(hb.Face(hb.Blob.from_file_path(path), index))
+    font = hb.Font(hb.Face(_blob(Path(path)), index))
     font.scale = (UNITS, UNITS)
     return font
 
@@ -63,12 +75,13 @@ def dejavu_files() -> list[Path]:
 
 def _font_files(places: Iterable[Path]) -> list[Path]:
     paths = (path for place in places for path in (place, *sorted(place.rglob('*'))))
-    return [path for path in paths if path.suffix.lower() in _SUFFIXES and path.is_file()]
+    fonts = (path for path in paths if path.suffix.lower() in _SUFFIXES and path.is_file())
+    return [path for path in fonts if not path.name.startswith('._')]  # macOS leaves these in zips
 
 
 def _faces(path: Path) -> Iterable[tuple[Face, list[str]]]:
     """Yield each text face in the file, with the scripts that it covers."""
-    blob = hb.Blob.from_file_path(str(path))
+    blob = _blob(path)
     for index in range(hb.Face(blob).count):
         face = hb.Face(blob, index)
         font = hb.Font(face)
@@ -86,24 +99,24 @@ def _faces(path: Path) -> Iterable[tuple[Face, list[str]]]:
         ]
         weight = font.get_style_value(hb.StyleTag.WEIGHT)
         italic = bool(font.get_style_value(hb.StyleTag.ITALIC))
-        yield Face(str(path.absolute()), index, family, weight, italic), covered
+        # Few fonts state their class, but a capital I without serifs is a narrow bar.
+        bar = font.get_glyph_extents(font.get_nominal_glyph(ord('I')) or 0)
+        sans = bool(bar) and bar.width < -0.3 * bar.height
+        yield Face(str(path.absolute()), index, family, weight, italic, sans), covered
 
 
-def _odds(faces: list[Face], body: bool) -> list[float]:
-    """Return cumulative odds. Signs favour bold faces, and running text plain ones.
-
-    A family with several faces is as a rule a text family, and a lone face a display one.
-    """
+def _odds(faces: list[Face], use: Use) -> list[float]:
+    """Return cumulative odds. A family with one face is as a rule a decorative one."""
     sizes = Counter(face.family for face in faces)
     odds = []
     for face in faces:
         size = sizes[face.family]
         chance = min(size, 4) ** 0.8 / size * (0.3 if face.italic else 1)
-        if body:
-            chance *= (1 if size > 1 else 0.1) * (1 if face.weight < 600 else 0.2)
-        else:
-            chance *= 1.8 if face.weight >= 600 else 0.5 if face.weight < 350 else 1
-        odds.append(chance)
+        if use != 'display':
+            chance *= (1 if size > 1 else 0.15) * (2.5 if face.sans and use == 'notice' else 1)
+        if face.weight >= 600:
+            chance *= 0.25 if use == 'body' else 2
+        odds.append(chance * (0.4 if face.weight < 350 else 1))
     return list(accumulate(odds))
 
 
@@ -123,10 +136,12 @@ class FontBook:
         for place in places:
             if not (found := _font_files([Path(place).expanduser()])):
                 raise InputError(f'{place}: no .ttf, .otf or .ttc font is there')
+            if broken := [path for path in found if not hb.Face(_blob(path)).glyph_count]:
+                raise InputError(f'{broken[0]}: not a readable font')
             files += found
         if not places:
             files = _font_files(Path(name).expanduser() for name in _MACHINE_FOLDERS)
-            files = [path for path in files if os.access(path, os.R_OK)] + dejavu_files()
+            files += dejavu_files()
 
         wanted = [name for name in SCRIPTS if not scripts or name in scripts]
         covering = [entry for path in files for entry in _faces(path)]
@@ -136,9 +151,9 @@ class FontBook:
         if self.missing and (scripts or not self.faces):
             raise InputError(self.notice)
         self._odds = {
-            (name, body): _odds(found, body)
+            (name, use): _odds(found, use)
             for name, found in self.faces.items()
-            for body in (False, True)
+            for use in get_args(Use)
         }
 
     @property
@@ -151,7 +166,7 @@ class FontBook:
     def pick_script(self, rng: Random) -> str:
         return rng.choices(list(self.faces), [SCRIPTS[name].share for name in self.faces])[0]
 
-    def pick(self, rng: Random, name: str, body: bool = False) -> tuple[Script, hb.Font]:
-        """Return the script of this name, and a font for signs or for running text in it."""
-        face = rng.choices(self.faces[name], cum_weights=self._odds[name, body])[0]
+    def pick(self, rng: Random, name: str, use: Use) -> tuple[Script, hb.Font]:
+        """Return the script of this name, and a font of it that suits the use."""
+        face = rng.choices(self.faces[name], cum_weights=self._odds[name, use])[0]
         return SCRIPTS[name], open_font(face.path, face.index)

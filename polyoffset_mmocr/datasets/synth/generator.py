@@ -1,7 +1,9 @@
 """Makes the labelled image that belongs to a seed and an index."""
 
 import os
+import sys
 from collections.abc import Mapping, Sequence
+from functools import cache
 from random import Random
 
 import numpy as np
@@ -23,6 +25,11 @@ SMALLEST_SIDE, LARGEST_SIDE = 128, 4096
 
 def _listed(value: Paths) -> list:
     return [value] if isinstance(value, str | os.PathLike) else list(value or ())
+
+
+@cache
+def _report_once(message: str) -> None:
+    print(message, file=sys.stderr)
 
 
 class TextImageGenerator:
@@ -76,13 +83,15 @@ class TextImageGenerator:
         return canvas.image, [label.instance() for label in canvas.labels]
 
     def _scene(self, rng: Random) -> Canvas:
-        photo = rng.choice(self.photos) if self.photos and rng.random() < 0.92 else None
-        if photo:
-            canvas = Canvas(*crop(rng, photo, self.width, self.height))
-        else:
-            canvas = Canvas(backdrop(rng, self.width, self.height), [])
-        if self._donors and rng.random() < self.real_words:
-            add_real_words(rng, canvas, rng.choice(self._donors))
+        canvas = None
+        try:
+            if self.photos and rng.random() < 0.92:
+                canvas = Canvas(*crop(rng, rng.choice(self.photos), self.width, self.height))
+                if self._donors and rng.random() < self.real_words:
+                    add_real_words(rng, canvas, rng.choice(self._donors))
+        except InputError as error:
+            _report_once(f'Skipped as a background: {error}')
+        canvas = canvas or Canvas(backdrop(rng, self.width, self.height), [])
         add_signs(rng, canvas, self.fonts)
         add_clutter(rng, canvas)
         add_wires(rng, canvas)

@@ -84,7 +84,7 @@ def clip(labels: list[Label], width: int, height: int) -> list[Label]:
         elif right > 0 and bottom > 0 and left < width and top < height:
             if (points := repair(label.polygon)) is None:
                 continue
-            whole = shapely.Polygon(points)
+            whole = shapely.Polygon(points).buffer(0)
             for part in rings(whole & shapely.box(0, 0, width, height), 4):
                 cut = signed_area(part) < LEAST_VISIBLE * whole.area
                 kept.append(Label(part, label.text, label.em, label.ignore or cut))

@@ -54,7 +54,7 @@ class Lettering:
             self.effect = 'outline'
         if self.effect == 'glow' and luma(ground) > 160:
             self.effect = 'shadow'
-        self.colour = contrasting(rng, ground, 90 if busy else 65)
+        self.colour = contrasting(rng, ground, rng.uniform(90 if busy else 60, 125))
         if self.effect == 'glow':
             self.accent = mix(any_colour(rng), (255, 255, 255), 0.3)
             self.colour = mix(self.accent, (255, 255, 255), rng.uniform(0.5, 1))

@@ -1,6 +1,5 @@
 """Real photographs, as backgrounds and as a source of labelled words."""
 
-import json
 import math
 import os
 from collections.abc import Sequence
@@ -15,12 +14,14 @@ import shapely
 
 from ...errors import InputError
 from ...geometry.polygons import repair
+from ..formats import mmocr
+from ..formats.files import LabelFile, walk
+from ..formats.pairing import is_image
 from ..images import read_image
 from .chance import log_uniform
 from .labels import Label, clip, rings
 
-CACHED_PHOTOS = 32
-_SUFFIXES = {'.jpg', '.jpeg', '.png', '.webp', '.bmp', '.tif', '.tiff'}
+CACHED_PHOTOS = 16
 _SMALLEST_WORD = 9  # pixels high, with its margin
 
 
@@ -34,23 +35,18 @@ class Photo:
 
 
 def _labelled(path: Path) -> list[Photo]:
-    try:
-        return [
-            Photo(
-                str(path.parent / entry['img_path']),
-                entry.get('orientation', 1),
-                [
-                    Label(
-                        np.reshape(w['polygon'], (-1, 2)), w.get('text') or '', ignore=w['ignore']
-                    )
-                    for w in entry['instances']
-                    if len(w['polygon']) >= 6
-                ],
-            )
-            for entry in json.loads(path.read_bytes())['data_list']
+    file = LabelFile(path)
+    if not mmocr.FORMAT.recognises(file):
+        raise InputError(f"{path}: not MMOCR's labels, which `polyoffset convert` writes")
+    photos = []
+    for entry in mmocr.FORMAT.read(file):
+        labels = [
+            Label(np.reshape(word['polygon'], (-1, 2)), word['text'], ignore=word['ignore'])
+            for word in entry.instances
+            if len(word['polygon']) >= 6
         ]
-    except (ValueError, KeyError, TypeError) as error:
-        raise InputError(f"{path}: not a label file in MMOCR's form ({error!r})") from error
+        photos.append(Photo(str(path.parent / entry.image), entry.orientation, labels))
+    return photos
 
 
 def find_photos(sources: Sequence[str | os.PathLike]) -> list[Photo]:
@@ -58,11 +54,16 @@ def find_photos(sources: Sequence[str | os.PathLike]) -> list[Photo]:
     photos = []
     for source in sources:
         place = Path(source).expanduser().absolute()
-        if place.suffix.lower() == '.json' and place.is_file():
+        if not place.exists():
+            raise InputError(f'{source}: no such file or folder')
+        if place.suffix.lower() == '.json':
             found = _labelled(place)
         else:
-            paths = (place, *sorted(place.rglob('[!.]*')))
-            found = [Photo(str(path)) for path in paths if path.suffix.lower() in _SUFFIXES]
+            paths = sorted(walk(str(place))) if place.is_dir() else [str(place)]
+            if labels := [path for path in paths if Path(path).match('textdet_*.json')]:
+                # As bare photos, their words would be taught as background.
+                raise InputError(f'{source} is a labelled set: name a label file, as {labels[-1]}')
+            found = [Photo(path) for path in paths if is_image(path)]
         if not found:
             raise InputError(f'{source}: no photos are there')
         if absent := [photo.path for photo in found if not os.path.isfile(photo.path)]:
@@ -134,7 +135,8 @@ def cut_words(rng: Random, photo: Photo, side: int) -> list[tuple[np.ndarray, li
         labels = [Label(word.polygon * stored * zoom - low, word.text)]
         for other in photo.labels:
             if other is not word and (region := repair(other.polygon)) is not None:
-                parts = rings(shapely.Polygon(region * stored * zoom - low) & shown, margin**2)
+                moved = shapely.Polygon(region * stored * zoom - low).buffer(0)
+                parts = rings(moved & shown, margin**2)
                 labels += [Label(part, '', ignore=True) for part in parts]
         pictures.append((pixels, labels))
     return pictures

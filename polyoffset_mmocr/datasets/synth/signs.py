@@ -23,9 +23,10 @@ class Sign:
 class _Writer:
     """Makes up phrases in one font, case and spacing."""
 
-    def __init__(self, rng: Random, book: FontBook, name: str, body: bool = False):
+    def __init__(self, rng: Random, book: FontBook, name: str, em: float, body: bool = False):
         self.rng = rng
-        self.script, self.font = book.pick(rng, name, body)
+        plain = body or rng.random() < (0.7 if em < 36 else 0.3)
+        self.script, self.font = book.pick(rng, name, 'notice' if plain else 'display')
         self.case = rng.choice(_CASES[5:] + (str,) * 3 if body else _CASES)
         self.tracking = 0.0
         if not (self.script.joined or body):
@@ -54,14 +55,16 @@ class _Writer:
         return phrase if phrase.runs else None
 
 
-def _phrases(rng: Random, book: FontBook, name: str, count: int, widest: float) -> list[Phrase]:
-    writer, phrases = _Writer(rng, book, name), []
+def _phrases(
+    rng: Random, book: FontBook, name: str, em: float, count: int, widest: float
+) -> list[Phrase]:
+    writer, phrases = _Writer(rng, book, name, em), []
     for _ in range(count):
         phrases.append(writer.phrase(rng.choice((1, 1, 1, 2, 2, 2, 3, 4)), widest))
         if rng.random() < 0.45:
             # Signs in another script often repeat themselves in Latin.
             bilingual = 'latin' in book.faces and rng.random() < 0.4
-            writer = _Writer(rng, book, 'latin' if bilingual else name)
+            writer = _Writer(rng, book, 'latin' if bilingual else name, em)
     return [phrase for phrase in phrases if phrase]
 
 
@@ -76,7 +79,7 @@ def _pile(rng: Random, lines: list[Line], leading: float) -> Sign:
 
 
 def _stack(rng: Random, book: FontBook, name: str, em: float, room: float) -> Sign:
-    phrases = _phrases(rng, book, name, rng.choice((1, 1, 1, 2, 2, 2, 3, 3, 4)), room / em)
+    phrases = _phrases(rng, book, name, em, rng.choice((1, 1, 1, 2, 2, 2, 3, 3, 4)), room / em)
     justified, lines = rng.random() < 0.2, []
     for phrase in phrases:
         size = em * (log_uniform(rng, 0.4, 1.1) if lines and rng.random() < 0.55 else 1)
@@ -88,14 +91,14 @@ def _stack(rng: Random, book: FontBook, name: str, em: float, room: float) -> Si
 
 def _paragraph(rng: Random, book: FontBook, name: str, em: float, room: float) -> Sign:
     em = min(em, rng.uniform(12, 34))
-    writer, widest = _Writer(rng, book, name, body=True), min(room / em, rng.uniform(7, 18))
+    writer, widest = _Writer(rng, book, name, em, body=True), min(room / em, rng.uniform(7, 18))
     phrases = [writer.phrase(6, widest) for _ in range(rng.randint(2, 5))]
     lines = [set_line(phrase, em) for phrase in phrases if phrase]
     return _pile(rng, lines, rng.uniform(-0.05, 0.4))
 
 
 def _arcs(rng: Random, book: FontBook, name: str, em: float, room: float) -> Sign:
-    phrases = _phrases(rng, book, name, rng.choice((1, 1, 1, 2)), 1.2 * room / em)
+    phrases = _phrases(rng, book, name, em, rng.choice((1, 1, 1, 2)), 1.2 * room / em)
     if not phrases:
         return Sign([])
     widest = max(phrase.width for phrase in phrases)
@@ -108,9 +111,8 @@ def _arcs(rng: Random, book: FontBook, name: str, em: float, room: float) -> Sig
         radius += (phrase.height / 2 + rng.uniform(0.15, 0.4)) * em
     if rng.random() < 0.5:
         # A straight line beyond the ends of the arc, as under an arched shop name.
-        _, top, _, bottom = lines[0].box
         reach = max(line.box[3] for line in lines) if side > 0 else min(x.box[1] for x in lines)
-        for phrase in _phrases(rng, book, name, 1, widest):
+        for phrase in _phrases(rng, book, name, em, 1, widest):
             size = em * min(rng.uniform(0.5, 1.3), widest / phrase.width)
             lines.append(
                 set_line(phrase, size).move(0, reach + side * size * (phrase.height / 2 + 0.1))
@@ -119,7 +121,7 @@ def _arcs(rng: Random, book: FontBook, name: str, em: float, room: float) -> Sig
 
 
 def _badge(rng: Random, book: FontBook, name: str, em: float, room: float) -> Sign:
-    writer = _Writer(rng, book, name)
+    writer = _Writer(rng, book, name, em)
     rim = [phrase for _ in 'ab' if (phrase := writer.phrase(rng.randint(1, 3), 12))]
     if not rim:
         return Sign([])
@@ -128,14 +130,14 @@ def _badge(rng: Random, book: FontBook, name: str, em: float, room: float) -> Si
     lines = [
         set_line(p, em, arc(side * radius * em)) for p, side in zip(rim, (1, -1), strict=False)
     ]
-    hollow = (radius - max(phrase.height for phrase in rim) / 2 - 0.4) * em
-    for phrase in _phrases(rng, book, name, rng.randint(0, 1), 5):
+    hollow = max(radius - max(phrase.height for phrase in rim) / 2 - 0.4, 0.5) * em
+    for phrase in _phrases(rng, book, name, em, rng.randint(0, 1), 5):
         lines.append(set_line(phrase, 1.8 * hollow / math.hypot(phrase.width, phrase.height)))
     return Sign(lines, round=True)
 
 
 def _wave(rng: Random, book: FontBook, name: str, em: float, room: float) -> Sign:
-    phrases = _phrases(rng, book, name, rng.choice((1, 1, 2)), room / em)
+    phrases = _phrases(rng, book, name, em, rng.choice((1, 1, 2)), room / em)
     if not phrases:
         return Sign([])
     widest = max(phrase.width for phrase in phrases)
@@ -151,7 +153,7 @@ def _wave(rng: Random, book: FontBook, name: str, em: float, room: float) -> Sig
 
 
 def _columns(rng: Random, book: FontBook, name: str, em: float, room: float) -> Sign:
-    writer = _Writer(rng, book, name)
+    writer = _Writer(rng, book, name, em)
     if not writer.script.stacks:
         return _stack(rng, book, name, em, room)
     writer.gap = rng.uniform(0.05, 0.25)

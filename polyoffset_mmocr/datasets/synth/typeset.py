@@ -31,7 +31,7 @@ class Typeface:
 
     def __init__(self, rng: Random, book: FontBook, name: str, em: float, body: bool = True):
         self.rng, self.em = rng, em
-        self.script, self.font = book.pick(rng, name, body)
+        self.script, self.font = book.pick(rng, name, 'body' if body else 'notice')
         self.cases = (
             (str,) * 7 + (str.capitalize,) * 2
             if body
