@@ -11,6 +11,7 @@ from pathlib import Path
 from ..datasets.formats import LabelSet, mmocr
 from ..datasets.formats.files import SPLITS, LabelFile
 from ..errors import InputError
+from .convert_config import config_text, is_edited
 from .convert_splits import cut_validation, find_leaks
 from .convert_spool import Entry, Spool
 
@@ -99,6 +100,21 @@ def _set_aside(path: Path) -> Path:
     return path.rename(next(name for name in names if not name.exists()))
 
 
+def _stage_config(
+    stage: Path, out: Path, splits: dict[str, list[Entry]], notes: list[str]
+) -> Path | None:
+    """Return where the config will be, or None if there is nothing to train on."""
+    path = out / 'config.py'
+    if not any(entry.words > entry.ignored for entry in splits.get('train', [])):
+        notes.append('Wrote no config: there is no training image with a word that is not ignored.')
+        return None
+    if is_edited(path):
+        notes.append(f'Kept {path}, which has been edited. Delete it to get a new one.')
+    else:
+        (stage / path.name).write_text(config_text(out, splits), encoding='utf-8')
+    return path
+
+
 def convert(
     source: str | os.PathLike,
     out: str | os.PathLike,
@@ -145,6 +161,7 @@ def convert(
                 mmocr.write(output, spool.lines(entries))
             words, ignored = sum(e.words for e in entries), sum(e.ignored for e in entries)
             result.counts[name] = len(entries), words, ignored
+        result.config = _stage_config(Path(stage), out, splits, result.notes)
         for path, reason in list(_in_the_way(out, splits)):
             result.notes.append(f'Renamed {path} to {_set_aside(path).name}: {reason}.')
         for path in Path(stage).iterdir():

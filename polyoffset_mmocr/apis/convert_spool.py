@@ -13,6 +13,7 @@ from ..datasets.formats.files import LabelFile
 from ..datasets.formats.pairing import closeness
 from ..datasets.formats.source import Sample, UnusableImage
 from ..errors import InputError
+from ..geometry.sizing import SizeRule
 
 
 @dataclass(slots=True)
@@ -21,6 +22,7 @@ class Entry:
 
     Attributes:
         offset: Where its line is in the spool.
+        longest: The length of its longest word, in pixels at the default size for detection.
         curved: How many of the words that are not ignored have more than four points.
     """
 
@@ -29,7 +31,7 @@ class Entry:
     file: LabelFile
     split: str
     offset: int
-    size: tuple[int, int]
+    longest: float
     words: int
     ignored: int
     curved: int
@@ -55,13 +57,15 @@ class Spool:
         # Images inside the output folder stay found when that folder is moved.
         record['img_path'] = image.removeprefix(self._out)
         self._stream.write(mmocr.encode(record) + b'\n')
+        boxes = [word['bbox'] for word in words if not word['ignore']]
+        lengths = [max(x1 - x0, y1 - y0) for x0, y0, x1, y1 in boxes]
         return Entry(
             image,
             sample.label.image,
             sample.file,
             split,
             offset,
-            (record['width'], record['height']),
+            longest=max(lengths, default=0) * SizeRule().scale(record['height'], record['width']),
             words=len(words),
             ignored=sum(word['ignore'] for word in words),
             curved=sum(len(word['polygon']) > 8 and not word['ignore'] for word in words),
