@@ -44,10 +44,11 @@ class Components:
         start, area = self._start[index], self.area[index]
         return float(np.partition(values[start : start + area], area // 2)[area // 2])
 
-    def label_at(self, level: int) -> np.ndarray:
-        """Return the component of ``level`` that lies on each of the p pixels, or -1."""
+    def beneath(self, level: int) -> np.ndarray:
+        """Return, for each component, one of ``level`` that it overlaps, or -1."""
         row = self._row[level, self.y]
-        return np.where(row < 0, 0, self._labels[row, self.x]) - 1
+        labels = np.where(row < 0, 0, self._labels[row, self.x])
+        return np.maximum.reduceat(labels, self._start) - 1
 
     def boxes(self) -> np.ndarray:
         """Return (n, 4) left, top, right and bottom, the last two exclusive."""

@@ -42,16 +42,16 @@ def upload(array: np.ndarray, device: torch.device) -> Tensor:
     return (tensor.pin_memory() if device.type == 'cuda' else tensor).to(device, non_blocking=True)
 
 
-def nearest_word(
+def nearest_words(
     rows: np.ndarray,
     reach: np.ndarray,
     shape: tuple[int, int, int],
     stride: int,
     device: torch.device,
-) -> tuple[Tensor, Tensor]:
-    """Return, for each map pixel, the signed distance to its nearest word and that word's row.
+) -> tuple[Tensor, Tensor, Tensor]:
+    """Return three maps: the distance to the nearest word, its row, and the distance to the next.
 
-    Only pixels within a word's ``reach`` of its box are visited; the others get ``FAR`` and row
+    A word counts only within its ``reach``. Pixels near none get ``FAR``, and any row up to
     ``len(rows)``. Inside both a word and an ignored region, the word wins. Every count is worked
     out on the host, so nothing waits for the device.
     """
@@ -67,6 +67,8 @@ def nearest_word(
     # Distance and row share one integer, so that a single minimum finds both, reproducibly.
     nothing = int(FAR * _STEPS_PER_PIXEL) << _INDEX_BITS | len(rows)
     keys = torch.full((int(np.prod(shape)),), nothing, device=device)
+    candidates = []
+    limits = upload(reach.astype(np.float32), device)
     outlines = upload(np.ascontiguousarray(points), device)
     for index, vertices in _groups(rows[:, VERTICES], pixels):
         ends = pixels[index].cumsum()
@@ -83,7 +85,16 @@ def nearest_word(
                 (x + 0.5) * stride, (y + 0.5) * stride, outlines[:, :vertices][row]
             )
             distance = torch.where(ignored > 0, distance.clamp(min=0), distance)
+            distance = distance.masked_fill(distance > limits[row], FAR)
             key = (distance * _STEPS_PER_PIXEL).round().long() * (1 << _INDEX_BITS) + row
-            keys.scatter_reduce_(0, (image * height + y) * width + x, key, 'amin')
-    keys = keys.view(shape)
-    return (keys >> _INDEX_BITS) / _STEPS_PER_PIXEL, keys & ((1 << _INDEX_BITS) - 1)
+            candidates.append(((image * height + y) * width + x, key))
+
+    next_keys = keys.clone()
+    for place, key in candidates:
+        keys.scatter_reduce_(0, place, key, 'amin')
+    for place, key in candidates:
+        next_keys.scatter_reduce_(0, place, key.masked_fill(key == keys[place], nothing), 'amin')
+    distance, next_distance = (
+        (x.view(shape) >> _INDEX_BITS) / _STEPS_PER_PIXEL for x in (keys, next_keys)
+    )
+    return distance, keys.view(shape) & ((1 << _INDEX_BITS) - 1), next_distance

@@ -1,21 +1,25 @@
-"""Chooses one component for each word from the levels' nested components."""
+"""Chooses one component for each word, from a shallow level and a deep one.
+
+The shallow level keeps long words whole but joins neighbours. The deep one parts neighbours but
+breaks words where it is unsure. So the shallow level names the words, and the deep one may only
+split them, on good evidence.
+"""
 
 import numpy as np
 
 from .components import Components
-from .suppress import keep_first
+
+MIN_PIECE_SCORE = 0.65
+MIN_PIECE_SHARE = 0.12  # of the area of the shallow component
 
 
-def merge_levels(
-    components: Components, scores: np.ndarray, usable: np.ndarray, levels: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return which components to keep, and every component's score."""
-    count = len(components)
-    other = np.concatenate([components.label_at(level) for level in levels])
-    pairs = np.unique((np.tile(components.label, len(levels)) * count + other)[other >= 0])
-    first, second = np.divmod(pairs, count)
-    usable = usable & (scores >= 0.7)
-    clash = usable[first] & usable[second] & (first < second)
-    keep = np.zeros(count, bool)
-    keep[keep_first(count, first[clash], second[clash])] = True
-    return keep & usable, scores
+def merge_levels(components: Components, scores: np.ndarray, shallow: int, deep: int) -> np.ndarray:
+    """Mark the components that stand for words.
+
+    A shallow component that holds two or more confident, sizeable deep ones gives way to them.
+    """
+    parent = components.beneath(shallow)
+    piece = (components.level == deep) & (parent >= 0) & (scores >= MIN_PIECE_SCORE)
+    piece &= components.area >= MIN_PIECE_SHARE * components.area[parent]
+    split = np.bincount(parent[piece], minlength=len(components)) >= 2
+    return (components.level == shallow) & ~split | piece & split[parent]

@@ -71,7 +71,8 @@ class PolyOffsetModuleLoss(nn.Module):
     Args:
         recipe: ``'paper'`` is dice on the text pixels and their hard negatives, dice on the
             border, and smooth L1. ``'default'`` is dice on all pixels, plus cross-entropy with
-            hard negatives, and smooth L1 weighted so that small words count.
+            hard negatives, and smooth L1 weighted so that small words count. The paper's border
+            is a ring, and the default's the gaps between words.
         weights: Replaces some of the recipe's ``WEIGHTS``.
         negative_ratio: Hard negatives to each positive pixel.
         target_generator: Config of the target generator.
@@ -102,8 +103,9 @@ class PolyOffsetModuleLoss(nn.Module):
             compile,
         )
         self.layout = MapLayout(alphas, border, log_offset)
+        defaults = dict(type='PolyOffsetTargetGenerator', border='ring' if self.paper else 'gap')
         self.target_generator = MODELS.build(
-            {'type': 'PolyOffsetTargetGenerator', **(target_generator or {}), 'alphas': alphas}
+            {**defaults, **(target_generator or {}), 'alphas': alphas}
         )
 
     def forward(self, maps: Tensor, labels: Labels) -> dict[str, Tensor]:

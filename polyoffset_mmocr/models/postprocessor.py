@@ -59,8 +59,8 @@ class PolyOffsetPostprocessor(BaseTextDetPostProcessor):
         text_repr_type: ``'poly'`` or ``'quad'``.
         score_thr: The lowest score kept.
         border_augmentation: Whether border pixels are taken out of the text masks.
-        suppression: ``'level'`` lets the levels vote on each word. ``'score'`` is the paper's
-            polygon non-maximum suppression.
+        suppression: ``'level'`` takes words from the shallowest level, and lets the deepest split
+            them. ``'score'`` is the paper's polygon non-maximum suppression.
         nms_iou: The overlap above which ``'score'`` drops the worse of two polygons.
         use_alphas: Decode only these levels.
         corners: Whether polygons get square ends, which a thin kernel loses.
@@ -121,7 +121,9 @@ class PolyOffsetPostprocessor(BaseTextDetPostProcessor):
         height, width = (math.ceil(side / STRIDE) for side in shape[:2])
         maps = maps.detach()[:, :height, :width]
         maps = maps.to(torch.float32 if maps.dtype == torch.bfloat16 else maps.dtype)
-        masks = (self._margin(maps, axis=0) > 0).contiguous()
+        masks = torch.stack(
+            [self._margin(maps[level :: self.layout.levels]) > 0 for level in self._levels()]
+        )
         copied = None
         if maps.is_cuda:
             stream = torch.cuda.current_stream(maps.device)
@@ -135,22 +137,26 @@ class PolyOffsetPostprocessor(BaseTextDetPostProcessor):
         if pending.copied is not None:
             pending.copied.synchronize()
         maps, masks = pending.maps.numpy(), pending.masks.numpy()
-        used = np.isin(self.layout.alphas, self.use_alphas)
-        components = Components(masks if used.all() else masks & used[:, None, None])
+        components = Components(masks)
         if not len(components):
             return [], np.zeros(0, np.float32)
         text, _, offset = self.layout.split(maps, axis=2)
-        pixels = components.y, components.x, components.pixel_level
+        levels = np.array(self._levels())
+        pixels = components.y, components.x, levels[components.pixel_level]
         scores = polygon_scores(components, text[pixels].astype(np.float32))
         usable = components.area * STRIDE**2 >= self.min_area
-        if self.suppression == 'level':
-            usable, scores = merge_levels(components, scores, usable, np.flatnonzero(used))
+        if self.suppression == 'level' and len(levels) > 1:
+            usable &= merge_levels(components, scores, shallow=0, deep=1)
+            # Deeper maps are less sure everywhere, so one map scores all the words.
+            shallow = text[components.y, components.x, levels[0]]
+            scores = polygon_scores(components, shallow.astype(np.float32))
         chosen = np.flatnonzero(usable & (scores >= self.score_thr))
 
         offsets = offset[pixels].astype(np.float32)
         polygons, kept = [], []
         for index, box in zip(chosen.tolist(), components.boxes()[chosen].tolist(), strict=True):
-            polygon = self._restore(maps, components, index, box, offsets)
+            level = int(levels[components.level[index]])
+            polygon = self._restore(maps, components, index, level, box, offsets)
             if polygon is not None:
                 polygons.append(polygon)
                 kept.append(index)
@@ -161,24 +167,32 @@ class PolyOffsetPostprocessor(BaseTextDetPostProcessor):
         # A contour runs through pixel centres, which are at whole numbers plus a half.
         return [((polygon + 0.5) / pending.scale).ravel() for polygon in polygons], scores
 
-    def _margin(self, maps: Any, axis: int) -> Any:
-        text, border, _ = self.layout.split(maps, axis)
-        return border_augmentation(text, border if self.border_augmentation else None)
+    def _levels(self) -> list[int]:
+        """Return the levels that are decoded: for the merge, the shallowest and the deepest."""
+        alphas = list(self.use_alphas)
+        inward = sorted(alpha for alpha in alphas if alpha < 1)
+        if self.suppression == 'level':
+            alphas = sorted({inward[0], inward[-1]}) if inward else alphas[:1]
+        return [self.layout.alphas.index(alpha) for alpha in alphas]
+
+    def _margin(self, maps: Any) -> Any:
+        """Take one level's maps, channels first, to a map that is above 0 on its kernels."""
+        bordered = self.layout.border and self.border_augmentation
+        return border_augmentation(maps[0], maps[1] if bordered else None)
 
     def _restore(
         self,
         maps: np.ndarray,
         components: Components,
         index: int,
+        level: int,
         box: list[int],
         offsets: np.ndarray,
     ) -> np.ndarray | None:
-        level = components.level[index]
         left, top = max(box[0] - 1, 0), max(box[1] - 1, 0)
         right, bottom = min(box[2] + 1, maps.shape[1]), min(box[3] + 1, maps.shape[0])
         patch = maps[top:bottom, left:right, level :: self.layout.levels].astype(np.float32)
-        bordered = self.layout.border and self.border_augmentation
-        margin = border_augmentation(patch[..., 0], patch[..., 1] if bordered else None)
+        margin = self._margin(patch.transpose(2, 0, 1))
         margin[components.others(index, [left, top, right, bottom])] = -1
         contour = outline(margin, STRIDE, (left * STRIDE, top * STRIDE))
         if contour is None:

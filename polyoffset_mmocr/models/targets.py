@@ -14,12 +14,14 @@ from mmocr.registry import MODELS
 from mmocr.structures import TextDetDataSample
 from torch import Tensor
 
-from ..geometry.distance import nearest_word, upload
+from ..geometry.distance import FAR, nearest_words, upload
 from ..geometry.instances import IGNORED, RATIO, gather_words, join_rows, pack_words
 from .layout import ALPHAS, STRIDE, MapLayout, offset_distance
 
 # Packed rows from the crop loader, or the data samples of a stock pipeline.
 Labels = Tensor | Sequence[TextDetDataSample]
+
+_NEIGHBOURS = 0.8  # words have a gap between them up to twice this many A/L apart
 
 
 class Targets(NamedTuple):
@@ -53,8 +55,11 @@ class PolyOffsetTargetGenerator:
 
     Args:
         alphas: The levels; see ``MapLayout``.
-        ring: Width of the border, a ring just outside each level's polygon, in units of A/L.
-        ring_limits: The least and greatest width of the ring, in input pixels.
+        border: ``'ring'`` is the paper's border, a ring just outside each level's polygon.
+            ``'gap'`` is a band midway between neighbouring words: the only place where a border
+            can change the result.
+        ring: Width of the ring, and half that of the band, in units of A/L.
+        ring_limits: The least and greatest such width, in input pixels.
         min_ratio: Words whose A/L is under this many input pixels are ignored.
         stride: Input pixels to a map pixel.
     """
@@ -62,11 +67,15 @@ class PolyOffsetTargetGenerator:
     def __init__(
         self,
         alphas: Sequence[float] = ALPHAS,
+        border: str = 'gap',
         ring: float = 0.4,
         ring_limits: tuple[float, float] = (2, 6),
         min_ratio: float = 2,
         stride: int = STRIDE,
     ) -> None:
+        if border not in ('gap', 'ring'):
+            raise ValueError(f"border must be 'gap' or 'ring', got {border!r}")
+        self.border = border
         layout = MapLayout(alphas)
         self.signed_alphas = np.multiply(alphas, layout.directions, dtype=np.float32)
         self.ring, self.ring_limits = ring, ring_limits
@@ -84,7 +93,9 @@ class PolyOffsetTargetGenerator:
         rows[rows[:, RATIO] < self.min_ratio, IGNORED] = 1
         outermost = offset_distance(self.signed_alphas.max(), rows[:, RATIO])
         reach = (outermost + self.ring_limits[1]).clip(0) + self.stride
-        distance, row = nearest_word(rows, reach, shape, self.stride, device)
+        if self.border == 'gap':
+            reach = np.maximum(reach, _NEIGHBOURS * rows[:, RATIO] + self.ring_limits[1])
+        distance, row, next_distance = nearest_words(rows, reach, shape, self.stride, device)
 
         # One more row stands for the pixels that are near no word.
         table = upload(np.append(rows[:, [RATIO, IGNORED]], np.float32([[1, 1]]), 0), device)
@@ -94,6 +105,12 @@ class PolyOffsetTargetGenerator:
         depth = (offset - distance) / self.stride + 0.5
         ring = (self.ring * ratio).clamp(*self.ring_limits) / self.stride
         text = depth.clamp(0, 1) * (1 - ignored)
-        border = (depth + ring).clamp(0, 1) * (1 - ignored) - text
+        if self.border == 'ring':
+            border = (depth + ring).clamp(0, 1) * (1 - ignored) - text
+        else:
+            # The two distances differ by twice the distance from the line midway.
+            off_line = (next_distance[:, None] - distance) / (2 * self.stride)
+            near = next_distance[:, None] < FAR
+            border = (ring - off_line + 0.5).clamp(0, 1) * near * (1 - text)
         valid = 1 - ignored * (distance <= self.stride / 2)
         return Targets(text, border, offset.abs(), ratio, valid)
