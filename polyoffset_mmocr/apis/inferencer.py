@@ -35,13 +35,11 @@ class PolyOffsetInferencer(TextDetInferencer):
         device: str | None = None,
         size: int | dict | None = None,
         *,
-        quad: bool | None = None,
-        score_thr: float | None = None,
-        tile: int | None = None,
         scope: str = 'mmocr',
+        **options: Any,
     ) -> None:
-        self.model = load_detector(model, weights, device, size, quad, score_thr, tile)
-        self.tile = tile
+        self.model = load_detector(model, weights, device, size, **options)
+        self.tile = options.get('tile')
         super().__init__(self.model.cfg, device=device, scope=scope)
 
     def _init_model(self, *args: Any) -> Any:

@@ -3,10 +3,11 @@
 import glob
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..datasets.formats.files import walk
 from ..datasets.images import open_image
 from ..errors import InputError
 
@@ -59,32 +60,16 @@ def _expand(given: str) -> tuple[str, list[str]]:
     """Return the folder that the results mirror, and the files, all as absolute paths."""
     path = os.path.abspath(given)
     if os.path.isdir(path):
-        return path, list(_walk(path, set()))
+        return path, list(filter(_is_input, walk(path)))
     if os.path.lexists(path):
         return os.path.dirname(path), [path]
     if not glob.has_magic(given):
         raise InputError(f'{given}: no such file or folder')
     root = next(parent for parent in Path(given).parents if not glob.has_magic(str(parent)))
     paths: list[str] = []
-    seen: set[str] = set()
     for match in sorted(map(os.path.abspath, glob.glob(given, recursive=True))):
-        paths += _walk(match, seen) if os.path.isdir(match) else filter(_is_input, [match])
+        paths += filter(_is_input, walk(match) if os.path.isdir(match) else [match])
     return os.path.commonpath([os.path.abspath(root), *map(os.path.dirname, paths)]), paths
-
-
-def _walk(folder: str, seen: set[str]) -> Iterator[str]:
-    for parent, folders, files in os.walk(folder, onerror=_raise, followlinks=True):
-        real = os.path.realpath(parent)
-        if real in seen:
-            folders.clear()
-            continue
-        seen.add(real)
-        folders[:] = sorted(name for name in folders if not name.startswith('.'))
-        yield from filter(_is_input, (os.path.join(parent, name) for name in sorted(files)))
-
-
-def _raise(error: OSError) -> None:
-    raise error
 
 
 def _is_input(path: str) -> bool:

@@ -1,7 +1,7 @@
 """Builds a detector from a bundled name, a config with weights, or an exported ONNX file."""
 
 import os
-from typing import Any
+from typing import Any, TypeAlias
 
 import torch
 from mmengine.config import Config
@@ -25,7 +25,7 @@ from .onnx_model import load_onnx
 MAX_SIDE = 8192  # of the network's input, whose memory grows with its area
 TILE_SIDES = range(128, MAX_SIDE + 1)
 
-ModelSpec = str | os.PathLike | Config | dict | None
+ModelSpec: TypeAlias = str | os.PathLike | Config | dict | None
 
 
 def load_detector(

@@ -79,7 +79,7 @@ def draw_outlines(image: np.ndarray, outlines: Sequence[np.ndarray]) -> np.ndarr
     for points in outlines:
         # A line in proportion to the picture would bury the small print of a scan.
         word_height = min(cv2.minAreaRect(points)[1]) * scale
-        width = max(round(min(max(size) / 640, word_height / 8)), 1)
+        width = max(round(min(max(size) / 640, word_height / 16)), 1)
         path = [_fixed_point(points * scale)]
         cv2.polylines(picture, path, True, OUTLINE_BGR, width, cv2.LINE_AA, _SHIFT)
     return picture
@@ -126,7 +126,7 @@ def _write_labelme(path: Path, source: Source, found: Detection) -> None:
     if path.exists() and _was_edited(path):
         raise InputError(f'{path} has been edited, so it was kept. Delete it to get a new one.')
     path.parent.mkdir(parents=True, exist_ok=True)
-    shapes = [
+    shapes: list[dict] = [
         {
             'label': 'text',
             'points': _rounded(polygon.reshape(-1, 2), 2),

@@ -41,7 +41,7 @@ def join_tiles(boxes: Sequence[Box], found: Sequence[Words], quad: bool = False)
     tile_of = np.repeat(np.arange(len(boxes)), [len(polygons) for polygons, _ in found])
     scores = np.concatenate([np.asarray(scores, np.float32) for _, scores in found])
     outlines = [
-        polygon.reshape(-1, 2) + np.float32(box[:2])
+        polygon.reshape(-1, 2) + np.array(box[:2], np.float32)
         for box, (polygons, _) in zip(boxes, found, strict=True)
         for polygon in polygons
     ]
@@ -71,7 +71,8 @@ def join_tiles(boxes: Sequence[Box], found: Sequence[Words], quad: bool = False)
         elif _margins(limits, low, high).max() < 4 * EDGE:
             # Otherwise it is a scrap, where a tile that saw the place whole found no word.
             words.append((outlines[group[0]], scores[group[0]]))
-    return [outline.ravel() for outline, _ in words], np.float32([score for _, score in words])
+    kept_scores = np.array([score for _, score in words], np.float32)
+    return [outline.ravel() for outline, _ in words], kept_scores
 
 
 def _margins(limits: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
@@ -96,7 +97,7 @@ def _same_word(
 
 def _unite(pieces: np.ndarray, quad: bool) -> np.ndarray:
     whole = max(shapely.get_parts(shapely.union_all(pieces)), key=shapely.area).simplify(1.0)
-    points = np.float32(whole.exterior.coords[:-1])
+    points = np.array(whole.exterior.coords[:-1], np.float32)
     if quad:
         return restore_quad(points, 0)
     return points if whole.exterior.is_ccw else points[::-1]

@@ -19,9 +19,9 @@ from mmengine.config import Config
 from mmengine.structures import InstanceData
 from mmocr.apis import TextDetInferencer
 from mmocr.structures import TextDetDataSample
-from polyoffset_mmocr.models.targets import PolyOffsetTargetGenerator
 
 from polyoffset_mmocr.evaluation import Sample
+from polyoffset_mmocr.models.targets import PolyOffsetTargetGenerator
 
 STOCK_CONFIGS = {
     'DBNet': 'dbnet/dbnet_resnet18_fpnc_1200e_icdar2015.py',

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
+
 from polyoffset_mmocr.models.postprocessor import PolyOffsetPostprocessor
 
 from . import _detectors as detectors

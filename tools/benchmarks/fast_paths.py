@@ -2,6 +2,7 @@
 
 import argparse
 import tempfile
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -43,6 +44,7 @@ def build(path: str, args: argparse.Namespace, scratch: Path) -> Callable:
 
 
 def run(args: argparse.Namespace) -> None:
+    warnings.simplefilter('ignore')
     images = detectors.read_set(args.labels, args.images)
     print(f'ICDAR2015 protocol, {len(images)} images, long side {args.size}, on {args.device}')
     print('path     precision  recall       F  difference')

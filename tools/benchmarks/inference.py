@@ -30,13 +30,13 @@ from typing import Any
 import mmengine
 import numpy as np
 import torch
-from polyoffset_mmocr.models.hardware import inference_dtype
 
 from polyoffset_mmocr import PolyOffsetInferencer, pretrained
 from polyoffset_mmocr.apis.detect import write_detections
 from polyoffset_mmocr.apis.inputs import find_images
 from polyoffset_mmocr.apis.outputs import Writer
 from polyoffset_mmocr.datasets.images import read_image
+from polyoffset_mmocr.models.hardware import inference_dtype
 from polyoffset_mmocr.paths import BUNDLED
 
 from . import _detectors as detectors

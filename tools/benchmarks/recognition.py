@@ -25,7 +25,9 @@ from . import _detectors as detectors
 from mmocr.utils import bbox2poly, crop_img, poly2bbox
 
 CROPS = {
-    "upright box (MMOCR's)": lambda image, word: crop_img(image, bbox2poly(poly2bbox(word))),
+    "upright box (MMOCR's)": lambda image, word: crop_img(
+        image, bbox2poly(poly2bbox(word)).tolist()
+    ),
     'rotated rectangle': lambda image, word: straighten(
         image, restore_quad(word.reshape(-1, 2), 0)
     ),
