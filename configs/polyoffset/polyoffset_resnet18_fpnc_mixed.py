@@ -1,6 +1,6 @@
 _base_ = [
     '../_base_/resnet18_fpnc.py',
-    '../_base_/icdar2015.py',
+    '../_base_/mixed.py',
     '../_base_/schedule.py',
     '../_base_/runtime.py',
 ]
