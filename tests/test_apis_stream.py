@@ -97,7 +97,8 @@ def test_every_output_shows_the_same_word(photo, tmp_path):
     assert (out / 'res_a.txt').read_bytes() == b'10,20,70,20,70,40,10,40\r\n'
     mask = cv2.imread(str(out / 'a.mask.png'))
     assert mask[20:40, 10:70].all() and (mask[..., 0] > 0).sum() <= 61 * 21
-    np.testing.assert_array_equal(cv2.imread(str(out / 'a.crops/0000.png')), mask[20:40, 10:70])
+    crop = cv2.imread(str(out / 'a.crops/0000.png'))
+    np.testing.assert_array_equal(crop, cv2.imread(str(photo))[18:42, 8:72])
     blue, green, _ = cv2.imread(str(out / 'a.vis.jpg'))[19:21, 40].mean(0)
     assert green > blue + 40
     labelme = json.loads((out / 'labelme/a.json').read_text())

@@ -24,7 +24,7 @@ def arc(start, end):
 @pytest.mark.parametrize(('roll', 'step'), [(0, 1), (7, -1)])
 def test_an_arc_comes_out_level_and_in_reading_order(start, end, roll, step):
     image, polygon = arc(start, end)
-    crop = straighten(image, np.roll(polygon, roll, 0)[::step].ravel(), height=32) / 255
+    crop = straighten(image, np.roll(polygon, roll, 0)[::step].ravel(), height=32, margin=0) / 255
     assert crop.shape[1] / 32 == pytest.approx(np.radians(abs(end - start)) * 140 / 40, rel=0.08)
     down, along = (np.mgrid[:32, : crop.shape[1]].T + 0.5).T / np.reshape(crop.shape[:2], (2, 1, 1))
     assert np.abs(crop[..., 0] - along).mean() < 0.02
@@ -37,7 +37,7 @@ def test_an_upright_box_gives_its_own_pixels(width, height, turns):
     box = np.array([[0, 0], [width, 0], [width, height], [0, height]]) + 10
     expected = np.rot90(image[10 : 10 + height, 10 : 10 + width], turns)
     for roll in range(4):
-        np.testing.assert_array_equal(straighten(image, np.roll(box, roll, 0)), expected)
+        np.testing.assert_array_equal(straighten(image, np.roll(box, roll, 0), margin=0), expected)
 
 
 def test_a_margin_widens_every_side():

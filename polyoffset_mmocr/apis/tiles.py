@@ -56,17 +56,20 @@ def join_tiles(boxes: Sequence[Box], found: Sequence[Words], quad: bool = False)
     a, b = _same_word(shapes, tile_of, limits)
     links = coo_matrix((np.ones(len(a)), (a, b)), shape=(len(shapes),) * 2)
     group_of = connected_components(links, directed=False)[1]
-    bounds = shapely.bounds(shapes)
+    bounds, areas = shapely.bounds(shapes), shapely.area(shapes)
     groups = np.split(group_of.argsort(kind='stable'), np.bincount(group_of).cumsum()[:-1])
     words = []
     for group in groups:
         low, high = bounds[group, :2].min(0), bounds[group, 2:].max(0)
         margins = _margins(limits[tile_of[group]], low, high)
+        tiles = tile_of[group]
+        found_area = (tiles[:, None] == tiles) @ areas[group]
+        margins[found_area < 0.8 * found_area.max()] = 0  # that tile missed a part of the word
         if margins.max() > EDGE:
-            chosen = group[tile_of[group] == tile_of[group[margins.argmax()]]]
+            chosen = group[tiles == tiles[margins.argmax()]]
             words += [(outlines[index], scores[index]) for index in chosen]
         elif len(group) > 1:
-            score = np.average(scores[group], weights=shapely.area(shapes[group]))
+            score = np.average(scores[group], weights=areas[group])
             words.append((_unite(shapes[group], quad), score))
         elif _margins(limits, low, high).max() < 4 * EDGE:
             # Otherwise it is a scrap, where a tile that saw the place whole found no word.

@@ -50,7 +50,7 @@ def to_points(numbers: np.ndarray) -> np.ndarray:
 
 
 def straighten(
-    image: np.ndarray, polygon: np.ndarray, height: int | None = None, margin: float = 0.0
+    image: np.ndarray, polygon: np.ndarray, height: int | None = None, margin: float = 0.1
 ) -> np.ndarray:
     """Cut a word out of the image, unbent so that its centre line is level.
 
@@ -58,7 +58,8 @@ def straighten(
         image: The image that the polygon was found in.
         polygon: Flat or (n, 2), in either winding, starting anywhere.
         height: Of the crop. By default the word keeps its size.
-        margin: Added on every side, as a share of the word's height.
+        margin: Added on every side, as a share of the word's height. Outlines fit tightly, and
+            recognisers read better with a little room.
 
     Words run left to right or, when upright, top to bottom. The shape alone cannot tell that a
     word is upside down.

@@ -2,11 +2,12 @@
 
 The fit is over the detections that match a true word at IoU above 0.5. For reading, each true
 word with a match is cropped in several ways and read by RapidOCR's recogniser. A word counts if
-its letters and digits are right, whatever their case.
+its letters and digits are right, whatever their case and accents.
 """
 
 import argparse
 import re
+import unicodedata
 from collections import Counter
 from pathlib import Path
 
@@ -50,7 +51,7 @@ def parity(path: str) -> str:
 
 
 def plain(text: str) -> str:
-    return ''.join(filter(str.isalnum, text)).lower()
+    return ''.join(filter(str.isalnum, unicodedata.normalize('NFKD', text))).lower()
 
 
 def run(args: argparse.Namespace) -> None:
