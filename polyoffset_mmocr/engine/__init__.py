@@ -1,9 +1,11 @@
 """Loops, hooks, optimisation and checkpoints."""
 
 from .. import compat
+from .checkpoints import AtomicCheckpointHook
 from .ema import WarmupEMA
 from .loop import BudgetTrainLoop
 from .optim import BackboneRateConstructor, GuardedOptimWrapper
 from .schedule import WarmupCosineLR
+from .start import StartingWeightsHook
 from .validation import ValidationLoop
 from .weights import PretrainedBackboneInit

@@ -3,12 +3,13 @@
 import itertools
 import math
 import os
-from collections.abc import Iterator
+from collections.abc import Generator
 from typing import Any
 
 import torch
 from mmengine.device import get_device
-from mmengine.dist import broadcast_object_list, get_local_size
+from mmengine.dist import broadcast, broadcast_object_list
+from mmengine.hooks import EMAHook
 from mmengine.runner import BaseLoop, Runner
 from mmocr.registry import LOOPS
 
@@ -18,7 +19,8 @@ from .budget import TimeBudget
 def fit_to_machine(loader: dict) -> dict:
     """Start no more workers than this rank has cores for, and pin batches for a GPU."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, 'sched_getaffinity') else os.cpu_count()
-    workers = min(loader.get('num_workers', 0), max(1, (cores or 1) // get_local_size() - 2))
+    ranks = int(os.environ.get('LOCAL_WORLD_SIZE', 1))
+    workers = min(loader.get('num_workers', 0), max(1, (cores or 1) // ranks - 2))
     return {'pin_memory': get_device() == 'cuda', **loader, 'num_workers': workers}
 
 
@@ -54,6 +56,7 @@ class BudgetTrainLoop(BaseLoop):
         self.max_minutes, self.val_interval = max_minutes, val_interval
         self.sync_interval, self.patience = sync_interval, patience
         self._iter = self._epoch = self._bad_steps = 0
+        self._has_stepped = False
         self._unread: list[dict[str, torch.Tensor]] = []
         self.stop_training = False  # EarlyStoppingHook sets it
 
@@ -63,10 +66,8 @@ class BudgetTrainLoop(BaseLoop):
     epoch = property(lambda self: self._epoch)
 
     def run(self) -> torch.nn.Module:
-        runner, hub = self.runner, self.runner.message_hub
-        self._budget = TimeBudget(self.max_minutes, hub.get_info('train_seconds', 0))
-        if self._iter and self.max_minutes is not None:
-            self._max_iters = min(self._step_limit, hub.get_info('max_iters', self._step_limit))
+        runner = self.runner
+        self._start_budget()
         runner.call_hook('before_train')
         runner.call_hook('before_train_epoch')
         runner.model.train()
@@ -74,31 +75,62 @@ class BudgetTrainLoop(BaseLoop):
         while self._iter < self._max_iters and not self.stop_training:
             self._step(next(batches))
             due = self.val_interval and self._iter % self.val_interval == 0
-            if (due or self._iter == self._max_iters) and runner.val_loop is not None:
-                runner.val_loop.run()
-                runner.model.train()
-                self._budget.pause()
+            if due and self._iter < self._max_iters:
+                self._validate()
+        batches.close()
+        if not self.stop_training:
+            self._validate()  # also after a resume from the last step, which a kill may have cut
         runner.call_hook('after_train_epoch')
         runner.call_hook('after_train')
         return runner.model
 
-    def _batches(self) -> Iterator[dict]:
-        hub, sampler = self.runner.message_hub, self.dataloader.sampler
+    def _start_budget(self) -> None:
+        hub, limits = self.runner.message_hub, (self._step_limit, self.max_minutes)
+        spent = hub.get_info('train_seconds', 0) if self._iter else 0
+        self._budget = TimeBudget(self.max_minutes, spent)
+        if spent and self.max_minutes is not None:
+            last = hub.get_info('max_iters')
+            if hub.get_info('train_limits') != limits:
+                last = max(self._iter, round(self._iter * self._budget.seconds / spent))
+            self._max_iters = min(self._step_limit, last)
+        hub.update_info('train_limits', limits)
+
+    def _validate(self) -> None:
+        runner = self.runner
+        if runner.distributed:
+            # Each rank has its own BN statistics, and it is the first rank's that are saved.
+            averages = [hook.ema_model.module for hook in runner.hooks if isinstance(hook, EMAHook)]
+            for model in (runner.model, *averages):
+                for buffer in model.buffers():
+                    broadcast(buffer)
+        if runner.val_loop is not None:
+            runner.val_loop.run()
+            runner.model.train()
+            self._budget.pause()
+
+    def _batches(self) -> Generator[dict, None, None]:
+        hub, loader = self.runner.message_hub, self.dataloader
+        sampler = getattr(loader.batch_sampler, 'sampler', loader.sampler)
         seen = hub.get_info('samples_seen', 0) if self._iter else 0
         if hasattr(sampler, 'start'):
+            if self._iter:  # a config with no seed has drawn a new one
+                sampler.seed = hub.get_info('sampler_seed', sampler.seed)
+            hub.update_info('sampler_seed', sampler.seed)
             sampler.start = seen
         elif hasattr(sampler, 'seed'):
             sampler.seed += self._iter  # a stock sampler cannot seek, but it can start afresh
         for epoch in itertools.count():
             if hasattr(sampler, 'set_epoch'):
                 sampler.set_epoch(epoch)
-            for batch in self.dataloader:
+            for batch in loader:
                 seen += len(batch['inputs'])
                 hub.update_info('samples_seen', seen)
                 yield batch
 
     def _step(self, batch: dict) -> None:
         runner, step = self.runner, self._iter + 1
+        # On a CPU, dropout then draws the same masks whether or not the run was resumed.
+        torch.default_generator.manual_seed(hash((runner.seed, runner.rank, step)))
         runner.call_hook('before_train_iter', batch_idx=self._iter, data_batch=batch)
         losses = runner.model.train_step(batch, optim_wrapper=runner.optim_wrapper)
         norm = getattr(runner.optim_wrapper, 'grad_norm', None)
@@ -119,7 +151,7 @@ class BudgetTrainLoop(BaseLoop):
             step = {name: next(values) for name in names}
             # Ranks share their gradients, so by the norm they all stop at the same step.
             if math.isfinite(step.get('grad_norm', step['loss'])):
-                self._bad_steps = 0
+                self._bad_steps, self._has_stepped = 0, True
                 for name, value in step.items():
                     self.runner.message_hub.update_scalar(f'train/{name}', value)
             else:
@@ -131,15 +163,19 @@ class BudgetTrainLoop(BaseLoop):
         if self._bad_steps == 1:
             self.runner.logger.warning(f'Non-finite {names} near step {self._iter + 1}')
         if self._bad_steps >= self.patience:
-            cause = 'the initial weights hold NaN or infinity'
-            if self._iter > self.patience + self.sync_interval or self._weights_are_finite():
-                cause = 'the learning rate is too high; lower optim_wrapper.optimizer.lr'
             raise FloatingPointError(
-                f'Non-finite {names} for {self._bad_steps} steps in a row. Most likely {cause}.'
+                f'Non-finite {names} for {self._bad_steps} steps in a row. Most likely '
+                f'{self._likely_cause()}.'
             )
 
-    def _weights_are_finite(self) -> bool:
-        return all(param.isfinite().all() for param in self.runner.model.parameters())
+    def _likely_cause(self) -> str:
+        if self._has_stepped or self._iter >= self.patience + self.sync_interval:
+            return 'the learning rate is too high; lower optim_wrapper.optimizer.lr'
+        if not all(param.isfinite().all() for param in self.runner.model.parameters()):
+            return 'the initial weights hold NaN or infinity'
+        return (
+            "the preprocessor's mean and std or the loss's settings are wrong: no step was finite"
+        )
 
     def _update_length(self, step: int) -> None:
         if self.max_minutes is None or step == self._max_iters:

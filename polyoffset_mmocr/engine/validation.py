@@ -3,9 +3,10 @@
 import os
 from typing import Any
 
-from mmengine.model import is_model_wrapper
 from mmengine.runner import Runner, ValLoop
 from mmocr.registry import LOOPS
+
+from .start import bare_model
 
 LOWEST_THRESHOLD = 0.3
 
@@ -34,8 +35,7 @@ class ValidationLoop(ValLoop):
     def run(self) -> dict:
         if self._absent:
             return {}
-        model = self.runner.model
-        decoder = (model.module if is_model_wrapper(model) else model).det_head.postprocessor
+        decoder = bare_model(self.runner).det_head.postprocessor
         metrics = self.evaluator.metrics
         if not hasattr(decoder, 'score_thr') or not all(hasattr(x, 'search') for x in metrics):
             return super().run()

@@ -1,0 +1,73 @@
+"""Decides which weights a run starts from, and checks that they fit."""
+
+from pathlib import Path
+
+from mmengine.hooks import Hook
+from mmengine.model import is_model_wrapper
+from mmengine.runner import BaseLoop, Runner
+from mmocr.registry import HOOKS
+from torch import nn
+
+from ..errors import InputError
+from .checkpoints import last_checkpoint
+from .weights import load_weights, local_file
+
+
+def bare_model(runner: Runner) -> nn.Module:
+    return runner.model.module if is_model_wrapper(runner.model) else runner.model
+
+
+@HOOKS.register_module()
+class StartingWeightsHook(Hook):
+    """Makes ``--resume`` continue the run in the work dir, and weights that do not fit an error.
+
+    Given both ``resume`` and ``load_from``, MMEngine resumes from ``load_from``, which would throw
+    a fine-tuning run away. Here that happens only if ``load_from`` is a checkpoint in the work
+    dir. ``resume=PATH`` continues from a checkpoint anywhere.
+
+    Args:
+        strict: Set it to False to load the tensors that fit, and initialise the others.
+    """
+
+    priority = 'VERY_HIGH'  # before EMAHook reads the checkpoint
+
+    def __init__(self, strict: bool = True) -> None:
+        self.strict = strict
+
+    def before_run(self, runner: Runner) -> None:
+        if runner._has_loaded:
+            return
+        # The config that a resumed run leaves says `resume`, also when it is used for testing.
+        training = isinstance(runner._train_loop, BaseLoop)
+        checkpoint = self._to_resume(runner) if runner._resume and training else None
+        source = str(checkpoint or runner._load_from or '')
+        if source.startswith(('http://', 'https://')):
+            source = str(local_file(source))  # MMEngine would unpickle it with no restriction
+        runner._resume, runner._load_from = checkpoint is not None, source or None
+        if source and self.strict:
+            for child in bare_model(runner).children():
+                child.is_init = True  # so no ImageNet weights are fetched only to be overwritten
+
+    def _to_resume(self, runner: Runner) -> Path | None:
+        if not isinstance(runner._resume, bool | int):
+            return local_file(runner._resume)
+        named = Path(runner._load_from or '').expanduser()
+        if named.suffix == '.pth' and named.is_file() and named.parent.samefile(runner.work_dir):
+            return named
+        last = last_checkpoint(runner.work_dir)
+        if last is None:
+            runner.logger.info(
+                f'{runner.work_dir} has no checkpoint to resume, so the run starts at step 0. To '
+                'continue from a checkpoint elsewhere, pass --cfg-options resume=PATH.'
+            )
+        return last
+
+    def after_load_checkpoint(self, runner: Runner, checkpoint: dict) -> None:
+        name = runner._load_from or 'The checkpoint'
+        if runner._resume and 'message_hub' not in checkpoint:
+            raise InputError(f'{name} holds only weights. Start from it with load_from.')
+        checkpoint.get('meta', {}).pop('config', None)  # resuming would run it as Python
+        weights = checkpoint.get('state_dict', checkpoint)
+        checkpoint['state_dict'] = {key.removeprefix('module.'): weights[key] for key in weights}
+        if self.strict:
+            load_weights(bare_model(runner), checkpoint['state_dict'], name)
