@@ -242,3 +242,20 @@ def test_the_report_draws_only_images_with_mistakes(tmp_path):
     np.testing.assert_allclose(picture[128, 384], np.add(COLOURS['miss'], 170) / 2, atol=10)
     np.testing.assert_allclose(picture[384, 960], COLOURS['false_hit'], atol=40)
     assert read_image(out / 'precision_recall.png').std() > 10
+
+
+def test_the_report_needs_to_be_told_where_absent_images_are(tmp_path, capsys):
+    write(tmp_path / 'gt/gt_img_1.txt', line([*WORD, 'word']))
+    write(tmp_path / 'found/res_img_1.txt', line(OTHER))
+    command = ['eval', f'--gt={tmp_path}/gt', f'--pred={tmp_path}/found', f'--out={tmp_path}']
+    assert cli.run(command) == 1 and '--images' in capsys.readouterr().err
+    assert cli.run([*command, f'--images={photo(tmp_path / "photos/img_1.jpg").parent}']) == 0
+    assert (tmp_path / 'worst/01_img_1.scored.jpg').exists()
+
+
+def test_later_pages_of_a_tiff_do_not_claim_its_labels(tmp_path):
+    page = detected(photo(tmp_path / 'a.png'))
+    write(tmp_path / 'out/a.json', page)
+    write(tmp_path / 'out/a.page2.json', {**page, 'polygons': [OTHER], 'frame': 1})
+    summary = evaluate(labels(tmp_path, {'a.png': WORD}), tmp_path / 'out').summary
+    assert (summary['hmean'], summary['results_without_image']) == (1, 1)

@@ -1,21 +1,13 @@
 _base_ = ['mmocr::textdet/dbnet/dbnet_resnet50_1200e_icdar2015.py', '_base_fast.py']
 
+globals().update(_base_.fast)
+
 model = dict(
     backbone=dict(init_cfg=dict(type='PretrainedBackbone', checkpoint='hf://timm/resnet50.tv_in1k'))
 )
 
-train_cfg = dict(_base_.fast.loop, max_iters=75000)  # 1200 epochs of 1000 images
+train_cfg.update(max_iters=75000)  # 1200 epochs of 1000 images
 param_scheduler = [
     dict(type='LinearLR', start_factor=0.001, end=6250, by_epoch=False),
     dict(type='PolyLR', power=0.9, eta_min=1e-7, begin=6250, by_epoch=False),
 ]
-train_dataloader = _base_.fast.loader
-optim_wrapper = dict(type='GuardedOptimWrapper')  # mixed precision, also on a CPU
-env_cfg = dict(cudnn_benchmark=True)
-default_hooks = _base_.fast.hooks
-log_processor = dict(by_epoch=False)
-
-val_dataloader = _base_.fast.val_loader
-val_cfg = dict(type='ValidationLoop')
-test_evaluator = dict(type='TextDetMetric', score_thr=0.5)
-val_evaluator = dict(test_evaluator, search=True)

@@ -1,5 +1,7 @@
 _base_ = ['mmocr::textdet/psenet/psenet_resnet50_fpnf_600e_icdar2015.py', '_base_fast.py']
 
+globals().update(_base_.fast)
+
 model = dict(
     backbone=dict(
         init_cfg=dict(type='PretrainedBackbone', checkpoint='hf://timm/resnet50.tv_in1k'),
@@ -7,15 +9,7 @@ model = dict(
     )
 )
 
-train_cfg = dict(_base_.fast.loop, max_iters=37500)  # 600 epochs of 1000 images
+train_cfg.update(max_iters=37500)  # 600 epochs of 1000 images
 param_scheduler = [dict(type='MultiStepLR', milestones=[12500, 25000], by_epoch=False)]
-train_dataloader = _base_.fast.loader
-optim_wrapper = dict(type='GuardedOptimWrapper')  # mixed precision, also on a CPU
-env_cfg = dict(cudnn_benchmark=True)
-default_hooks = _base_.fast.hooks
-log_processor = dict(by_epoch=False)
-
-val_dataloader = _base_.fast.val_loader
-val_cfg = dict(type='ValidationLoop')
-test_evaluator = dict(type='TextDetMetric', score_thr=0.85)
-val_evaluator = dict(test_evaluator, search=True)
+val_evaluator.update(score_thr=0.85)
+test_evaluator.update(score_thr=0.85)

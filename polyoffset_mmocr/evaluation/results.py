@@ -102,6 +102,8 @@ def _read_json(file: LabelFile) -> Result | None:
         size = (int(record['width']), int(record['height'])) if 'width' in record else None
     # It may have been written on Windows.
     source = str(record['source']).replace('\\', '/') if record.get('source') else None
+    if source and record.get('frame'):  # labels are of a TIFF's first page only
+        source += f', frame {record["frame"]}'
     return Result(file.path, polygons, scores, source, int(orientation), size)
 
 
@@ -110,7 +112,7 @@ def read_results(path: str | Path, y_first: bool = False) -> list[Result]:
 
     Text files are read only where there are no JSON results, since ``detect`` can write both.
     """
-    files = Source(path).files
+    files = Source(path).files()
     results = [result for f in files if f.suffix == '.json' and (result := _read_json(f))]
     results = results or [_read_text(file, y_first) for file in files if file.suffix == '.txt']
     if not results:
