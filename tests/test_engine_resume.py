@@ -147,6 +147,14 @@ def test_a_fresh_run_neither_resumes_nor_overwrites_an_earlier_one(cfg, finished
     assert not same(earlier, read(last_checkpoint(cfg.work_dir))['state_dict'])
 
 
+def test_an_older_checkpoint_in_the_work_dir_can_be_resumed(cfg, finished):
+    shutil.copytree(finished, cfg.work_dir)
+    options, steps = {**RESUME, 'load_from': f'{cfg.work_dir}/iter_4.pth'}, []
+    train(cfg, options, lambda runner, batch: steps.append(runner.iter))
+    assert steps == [4, 5]
+    assert_ends_as(cfg, finished)
+
+
 def test_a_checkpoint_from_elsewhere_can_be_resumed(cfg, finished):
     train(cfg, {'resume': str(finished / 'iter_4.pth')}, kill_after(0))
     assert_ends_as(cfg, finished)
@@ -181,6 +189,17 @@ def test_weights_that_do_not_fit_are_an_error(cfg, finished, method):
     options = {'load_from': str(finished / 'iter_6.pth'), 'model.det_head.border': False}
     with pytest.raises(InputError, match='iter_6.pth.*another shape: det_head.out.weight'):
         getattr(make_runner(cfg, options), method)()
+
+
+def test_without_strict_the_tensors_that_fit_are_loaded(cfg, finished):
+    cfg.merge_from_dict({'default_hooks.weights.strict': False, 'model.det_head.border': False})
+    weights, loaded = read(finished / 'iter_6.pth')['state_dict'], []
+
+    def watch(runner, batch):
+        loaded.append(runner.model.backbone.conv1.weight.equal(weights['backbone.conv1.weight']))
+
+    train(cfg, {'load_from': str(finished / 'iter_6.pth'), 'train_cfg.max_iters': 1}, watch)
+    assert loaded == [True]
 
 
 def test_checkpoints_open_with_weights_only(finished):

@@ -43,7 +43,6 @@ def make_runner(cfg, options=None, action=None):
     cfg.merge_from_dict(
         {'experiment_name': uuid.uuid4().hex, 'log_level': 'WARNING', **(options or {})}
     )
-    # Describing the machine and formatting the config cost more than the training does.
     with mock.patch.object(Runner, '_log_env'):
         runner = Runner.from_cfg(cfg)
     if action:
@@ -52,7 +51,8 @@ def make_runner(cfg, options=None, action=None):
 
 
 def train(cfg, options=None, action=None):
-    with mock.patch.object(type(cfg), 'pretty_text', ''):
+    # Formatting the config, and the collection after each data set, cost more than the training.
+    with mock.patch.object(type(cfg), 'pretty_text', ''), mock.patch('gc.collect'):
         runner = make_runner(cfg, options, action)
         runner.train()
     return runner

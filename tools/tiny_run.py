@@ -37,7 +37,7 @@ def draw_data(folder: Path, count: int = 5) -> Path:
 def tiny_config(data: Path, work_dir: Path, base: Path = DEFAULT) -> Config:
     """Return a shipped config with only its sizes and its data changed."""
     cfg = Config.fromfile(base)
-    cfg.work_dir = str(work_dir)
+    cfg.work_dir, cfg.load_from = str(work_dir), None
     width = 8 if cfg.model.backbone.depth < 50 else 2
     widest = width * (8 if cfg.model.backbone.depth < 50 else 32)
     cfg.model.backbone.update(base_channels=width, stem_channels=width)

@@ -1,6 +1,7 @@
 """Loops, hooks, optimisation and checkpoints."""
 
 from .. import compat
+from .batches import GrowingBatchSampler
 from .checkpoints import AtomicCheckpointHook
 from .ema import WarmupEMA
 from .loop import BudgetTrainLoop

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from mmengine.dist import master_only
+from mmengine.dist import barrier, master_only
 from mmengine.fileio import LocalBackend, register_backend
 from mmengine.hooks import CheckpointHook
 from mmengine.runner import Runner
@@ -73,6 +73,7 @@ class AtomicCheckpointHook(CheckpointHook):
         self._saved_at = time.monotonic()
         origin = Path(runner._load_from).parent if runner._load_from else Path(self.out_dir)
         if runner.iter == 0 or origin.resolve() != Path(self.out_dir).resolve():
+            barrier()  # another rank may still be reading one of them
             self._set_aside(runner)
 
     def after_train_iter(self, runner: Runner, *args: Any, **kwargs: Any) -> None:

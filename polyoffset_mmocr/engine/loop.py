@@ -15,6 +15,8 @@ from mmocr.registry import LOOPS
 
 from .budget import TimeBudget
 
+_HISTORY = 20_000  # logged values kept: MMEngine copies them all to append one
+
 
 def fit_to_machine(loader: dict) -> dict:
     """Start no more workers than this rank has cores for, and pin batches for a GPU."""
@@ -156,6 +158,8 @@ class BudgetTrainLoop(BaseLoop):
                     self.runner.message_hub.update_scalar(f'train/{name}', value)
             else:
                 self._report(step)
+        for history in self.runner.message_hub.log_scalars.values():
+            history.max_length = _HISTORY
 
     def _report(self, step: dict[str, float]) -> None:
         self._bad_steps += 1

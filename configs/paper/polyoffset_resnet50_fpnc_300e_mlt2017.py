@@ -1,0 +1,13 @@
+# Section 4.3.2.
+_base_ = ['_base_paper.py']
+
+load_from = 'work_dirs/polyoffset_resnet50_fpnc_1e_synthtext/iter_230000.pth'
+train_cfg = dict(max_iters=300 * 7200 // 4)  # epochs × images / batch
+param_scheduler = dict(step_size=250 * 7200 // 4)
+
+_base_.train_dataloader.dataset.sources[0].dataset.data_root = 'data/mlt2017'
+val_dataloader = dict(dataset=dict(data_root='data/mlt2017'))
+# The test labels are not public, so `mim test` scores the validation split.
+test_dataloader = dict(dataset=dict(data_root='data/mlt2017', ann_file='textdet_val.json'))
+val_evaluator = dict(protocol='mlt')
+test_evaluator = dict(protocol='mlt')
