@@ -142,3 +142,14 @@ def test_a_schedule_may_count_both_steps_and_epochs():
 
 def test_a_name_stays_text_in_the_table():
     assert "| `a\\|<b>'` | 50.0% |" in format_table({'a|<b>`': {'hmean': 0.5}})
+
+
+def test_a_budget_in_minutes_ends_the_run_that_starts_from_load_from(tmp_path):
+    data, weights = write_signs(tmp_path / 'data', ['train', 'test']), pretrained()[1]
+    options = [*share_options(tiny_options(), 2)[0], f'load_from={weights}']
+    options += ['optim_wrapper.optimizer.lr=0', f'model.data_preprocessor.size={2 * SIDE}']
+    job = Job(OURS, options, None, str(data), 1e-9, None, 'icdar2015', 3, None)
+    result = compare_trial.run_trial(job, tmp_path)
+    assert (result['steps'], result['start']) == (1, [weights])
+    assert result['score_thr'] == Config.fromfile(OURS).model.det_head.postprocessor.score_thr
+    assert result['hmean'] > 0.5

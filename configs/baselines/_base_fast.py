@@ -10,7 +10,10 @@ fast = dict(
     train_dataloader=dict(num_workers=14, sampler=dict(type='InfiniteSampler')),
     default_hooks=dict(
         logger=dict(interval=100, log_metric_by_epoch=False),
-        checkpoint=dict(by_epoch=False, interval=1000, max_keep_ckpts=2),
+        checkpoint=dict(
+            type='AtomicCheckpointHook', by_epoch=False, interval=500, max_keep_ckpts=2
+        ),
+        weights=dict(type='StartingWeightsHook'),
     ),
     log_processor=dict(by_epoch=False),
     # MMOCR validates on the test images, and reports the best threshold there.

@@ -122,6 +122,8 @@ def training_config(job: Job) -> Config:
     for split in ('val', 'test'):
         cfg.update({f'{split}_{part}': None for part in ('dataloader', 'cfg', 'evaluator')})
     cfg.merge_from_dict({'default_hooks.checkpoint': None, 'resume': False, 'launcher': 'none'})
+    # Without it, the runner would unpickle a URL, and only warn of weights that do not fit.
+    cfg.default_hooks.setdefault('weights', dict(type='StartingWeightsHook'))
     if cfg.get('randomness', {}).get('seed') is None:
         cfg.merge_from_dict({'randomness.seed': 0})
     return cfg

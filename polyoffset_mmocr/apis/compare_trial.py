@@ -56,7 +56,7 @@ WARM_UPS = 3  # enough to tune cuDNN and to capture a CUDA graph
 def train(job: Job, folder: Path) -> tuple[nn.Module, SnapshotHook, dict[str, Any]]:
     cfg = training_config(job)
     figures: dict[str, Any] = {'training_data': training_data(cfg), 'start': starting_weights(cfg)}
-    own_loop, start, schedulers = cfg.train_cfg, cfg.get('load_from'), cfg.get('param_scheduler')
+    own_loop, schedulers = cfg.train_cfg, cfg.get('param_scheduler')
     schedulers = [schedulers] if isinstance(schedulers, dict) else schedulers or []
     follows_budget = all(scheduler['type'] == 'WarmupCosineLR' for scheduler in schedulers)
     cfg.train_cfg = dict(
@@ -65,16 +65,13 @@ def train(job: Job, folder: Path) -> tuple[nn.Module, SnapshotHook, dict[str, An
         max_minutes=job.minutes,
         sync_interval=10 if torch.cuda.is_available() else 1,
     )
-    cfg.update(work_dir=str(folder / 'train'), load_from=None)
+    cfg.work_dir = str(folder / 'train')
     cfg.param_scheduler = schedulers if follows_budget and schedulers else None
     runner = Runner.from_cfg(cfg)
-    if start:  # not left to the runner, which would unpickle a URL
-        load_weights(runner.model, read_weights(start), start)
-        runner.model.init_weights = lambda: None
     if not follows_budget:
-        loader, lr = runner.train_dataloader, cfg.optim_wrapper.optimizer.lr
-        epoch_length = math.ceil(len(loader.dataset) / loader.batch_size)
-        factors = trace_schedule(schedulers, own_loop, lr, epoch_length)
+        epoch = len(runner.train_dataloader.dataset) / cfg.train_dataloader.get('batch_size', 1)
+        lr = cfg.optim_wrapper.optimizer.lr
+        factors = trace_schedule(schedulers, own_loop, lr, math.ceil(epoch))
         runner.register_hook(FittedScheduleHook(factors), 'HIGHEST')
     runner.register_hook(recorder := SnapshotHook(job.points))
     model = runner.train()
