@@ -35,7 +35,7 @@ setup(
         'timm',
         'torch>=2.0',
         'tqdm',
-        'uharfbuzz',
+        'uharfbuzz>=0.56.4',
     ],
     extras_require={
         'lite': [

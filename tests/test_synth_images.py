@@ -15,6 +15,7 @@ from PIL import Image
 
 from polyoffset_mmocr import cli
 from polyoffset_mmocr.apis.synth import write_dataset
+from polyoffset_mmocr.datasets.crops import CropKey
 from polyoffset_mmocr.datasets.synth.fonts import dejavu_files
 from polyoffset_mmocr.datasets.synth.generator import KINDS, TextImageGenerator
 from polyoffset_mmocr.datasets.synth.photos import crop, cut_words, find_photos
@@ -125,6 +126,12 @@ def test_the_dataset_is_endless_and_feeds_stock_transforms():
     assert len(sample['data_samples'].gt_instances) == len(info['instances']) > 0
     with pytest.raises(IndexError):
         dataset[last + 1]
+
+
+def test_the_training_loader_cuts_crops_from_it():
+    source = dict(dataset=dict(type='SyntheticTextDataset', size=256, fonts=FONTS), size=256)
+    crops = DATASETS.build(dict(type='CropDataset', sources=[source], crop_size=128))
+    assert sum(len(crops[CropKey(0, 0, number)].words) for number in range(8)) >= 8
 
 
 def test_the_command_writes_a_set_that_mmocr_reads(tmp_path, capsys):

@@ -80,7 +80,8 @@ def _pile(rng: Random, lines: list[Line], leading: float) -> Sign:
 
 def _stack(rng: Random, book: FontBook, name: str, em: float, room: float) -> Sign:
     phrases = _phrases(rng, book, name, em, rng.choice((1, 1, 1, 2, 2, 2, 3, 3, 4)), room / em)
-    justified, lines = rng.random() < 0.2, []
+    justified = rng.random() < 0.2
+    lines: list[Line] = []
     for phrase in phrases:
         size = em * (log_uniform(rng, 0.4, 1.1) if lines and rng.random() < 0.55 else 1)
         if justified:

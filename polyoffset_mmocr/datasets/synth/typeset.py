@@ -62,7 +62,8 @@ class Typeface:
         return self._stamps[key]
 
     def _line(self, width: float, words: int) -> list[tuple[int, _Stamp]]:
-        pen, line, misses = 0, [], 0
+        line: list[tuple[int, _Stamp]] = []
+        pen = misses = 0
         while len(line) < words and misses < 2:
             stamp = self._stamp()
             if stamp and pen + stamp.advance <= width:
