@@ -1,0 +1,48 @@
+import os
+import pickle
+import subprocess
+import sys
+
+import pytest
+import torch
+from mmengine.logging import HistoryBuffer
+
+from polyoffset_mmocr.compat import mmcv_ext
+
+GUARDED_TORCH = pytest.mark.skipif(torch.__version__ < '2.6', reason='needs weights_only')
+
+
+@pytest.mark.parametrize('order', ['polyoffset_mmocr, mmocr.apis', 'mmocr.apis, polyoffset_mmocr'])
+def test_a_new_process_in_another_folder_imports_in_either_order(order, tmp_path):
+    code = f'import {order}; mmocr.apis.TextDetInferencer(*polyoffset_mmocr.pretrained())'
+    result = subprocess.run([sys.executable, '-c', code], cwd=tmp_path, capture_output=True)
+    assert result.returncode == 0, result.stderr.decode()
+
+
+def test_without_mmcv_the_error_names_the_command(monkeypatch):
+    monkeypatch.setitem(sys.modules, 'mmcv', None)
+    with pytest.raises(ImportError, match='pip install mmcv-lite'):
+        mmcv_ext.install()
+
+
+def test_a_missing_op_says_what_it_needs():
+    if hasattr(sys.modules.get('mmcv._ext'), '__file__') or 'mmcv._ext' not in sys.modules:
+        pytest.skip('mmcv has its compiled ops')
+    from mmcv.ops import nms
+
+    with pytest.raises(RuntimeError, match="'nms' is not part of mmcv-lite"):
+        nms(torch.zeros(1, 4), torch.zeros(1), 0.5)
+
+
+@GUARDED_TORCH
+def test_mmengines_logs_load_with_weights_only(tmp_path):
+    torch.save(HistoryBuffer([1.0, 3.0], [1, 1]), tmp_path / 'log.pth')
+    assert torch.load(tmp_path / 'log.pth', weights_only=True).mean() == 2
+
+
+@GUARDED_TORCH
+@pytest.mark.parametrize('call', [(getattr, (HistoryBuffer, '__init__')), (os.getcwd, ())])
+def test_nothing_else_is_allowed_with_them(tmp_path, call):
+    torch.save(type('Call', (), dict(__reduce__=lambda self: call))(), tmp_path / 'call.pth')
+    with pytest.raises(pickle.UnpicklingError):
+        torch.load(tmp_path / 'call.pth', weights_only=True)
