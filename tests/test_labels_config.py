@@ -25,6 +25,8 @@ def test_four_photos_fine_tune_and_resume_from_any_folder(tmp_path, monkeypatch,
     *command, path = shlex.split(str(result).splitlines()[-1])
     assert command == ['mim', 'train', 'mmocr']
     monkeypatch.chdir(tmp_path)
+    # yapf takes seconds over each dump of a config that holds a path as long as this one.
+    monkeypatch.setattr('mmengine.config.config.FormatCode', lambda text, **_: (text, False))
     monkeypatch.setattr('huggingface_hub.hf_hub_download', None)
 
     for steps in (1, 2):

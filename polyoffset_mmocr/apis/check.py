@@ -1,10 +1,12 @@
 """Looks at a config's data before it is trained on."""
 
+import logging
 import math
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import cv2
 
@@ -138,15 +140,22 @@ def _surveys(cfg: Config, split: str, min_ratio: float, limit: int | None) -> It
         yield survey
 
 
+def _build_for_drawing(config: dict) -> Any:
+    """Build the training set without its image cache, and without its own report on the labels."""
+    logging.disable(logging.INFO)
+    try:
+        return DATASETS.build({**config, 'cache_gib': 0} if 'sources' in config else config)
+    finally:
+        logging.disable(logging.NOTSET)
+
+
 def _draw(
     config: dict, generator: PolyOffsetTargetGenerator, paths: list[Path], failures: list[str]
 ) -> Iterator[Path]:
     dataset = None
     for number, path in enumerate(paths):
         try:
-            dataset = dataset or DATASETS.build(
-                {**config, 'cache_gib': 0} if 'sources' in config else config
-            )
+            dataset = dataset or _build_for_drawing(config)
             picture = draw_sample(dataset, generator, number)
         except Exception as error:  # Whatever a pipeline raises here would end training too.
             failures.append(f'{type(error).__name__}: {error}')

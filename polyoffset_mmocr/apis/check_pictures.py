@@ -14,7 +14,7 @@ from ..models.targets import PolyOffsetTargetGenerator
 
 _PANEL = 512
 _WORD, _IGNORED = (80, 255, 80), (200, 80, 255)
-_LEVELS = np.float32([(60, 200, 255), (255, 190, 60), (110, 230, 110), (90, 90, 255)])
+_LEVELS = np.array([(60, 200, 255), (255, 190, 60), (110, 230, 110), (90, 90, 255)])
 
 
 def _sample(dataset: Any, number: int) -> tuple[np.ndarray, Any, list[tuple[Any, bool]]]:

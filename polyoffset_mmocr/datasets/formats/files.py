@@ -32,14 +32,18 @@ def split_of(name: str) -> str | None:
 
 
 def _is_clutter(name: str) -> bool:
-    return name.startswith('.') or name == '__MACOSX'
+    return name.startswith('.') or name in ('__MACOSX', 'lost+found', 'System Volume Information')
 
 
-def walk(folder: str) -> Iterator[str]:
-    """Yield the files under a folder in a fixed order, through links but never twice."""
+def walk(folder: str, strict: bool = True) -> Iterator[str]:
+    """Yield the files under a folder in a fixed order, through links but never twice.
+
+    If ``strict``, a folder that cannot be listed is an error.
+    """
 
     def fail(error: OSError) -> None:
-        raise error
+        if strict:
+            raise error
 
     seen = set()
     for parent, folders, names in os.walk(folder, onerror=fail, followlinks=True):

@@ -82,7 +82,7 @@ def _read(file: LabelFile) -> Iterator[Label]:
         entries = (line for _, line in image_lines(stream)) if by_line else file.json()['data_list']
         for number, entry in enumerate(entries, 1):
             with file.reading(number + 1 if by_line else f'image {number}'):
-                label = _label(decode(entry) if by_line else entry)
+                label = _label(decode(entry) if isinstance(entry, bytes) else entry)
             yield label
 
 

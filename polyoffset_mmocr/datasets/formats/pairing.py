@@ -67,7 +67,7 @@ class ImageFinder:
         self.folder = str(folder or '')
 
     def paths(self) -> Iterator[str]:
-        return filter(is_image, walk(self.folder) if self.folder else [])
+        return filter(is_image, walk(self.folder, strict=False) if self.folder else [])
 
     @cached_property
     def by_stem(self) -> dict[str, list[str]]:

@@ -72,7 +72,7 @@ def stated_size(width: Any, height: Any) -> tuple[int, int] | None:
 
 def flatten(points: Iterable[Sequence[Any]]) -> list[Any]:
     """Turn [[x, y], ...] into [x, y, ...]."""
-    coordinates = []
+    coordinates: list[Any] = []
     for point in points:
         if isinstance(point, str) or len(point) != 2:
             raise ValueError(f'expected a point [x, y], found {repr(point)[:40]}')

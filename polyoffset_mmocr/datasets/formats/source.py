@@ -124,6 +124,8 @@ def read_labels(
     image as a viewer shows it.
     """
     labels = LabelSet(path, format)
+    if labels.format.name == 'mmocr':
+        labels.images = ImageFinder(None)  # Its paths are exact, so there is nothing to search for.
     default = 1 if labels.format.frame == 'stored' else None
     splits: dict[str, list[dict[str, Any]]] = {}
     for sample in labels:
