@@ -97,6 +97,23 @@ def test_the_best_checkpoint_goes_only_after_a_better_one_is_whole(cfg, monkeypa
     assert names(cfg.work_dir) == ['best_f_iter_8.pth', 'iter_7.pth', 'iter_8.pth']
 
 
+def test_a_stock_loader_resumes_without_loading_the_skipped_batches(cfg, data):
+    loaded = []
+    pipeline = [
+        dict(type='LoadImageFromFile'),
+        dict(type='LoadOCRAnnotations', with_polygon=True),
+        lambda results: loaded.append(results['img_path']) or results,
+        dict(type='PackTextDetInputs', meta_keys=('img_shape',)),
+    ]
+    labels = dict(type='OCRDataset', data_root=str(data), ann_file='textdet_train.json')
+    cfg.train_dataloader = dict(
+        batch_size=2, sampler=dict(type='InfiniteSampler'), dataset=dict(labels, pipeline=pipeline)
+    )
+    train(cfg, {'train_cfg.max_iters': 2})
+    assert train(cfg, {**RESUME, 'train_cfg.max_iters': 3}).iter == 3
+    assert len(loaded) == 6
+
+
 def test_a_finished_run_validates_on_resuming_and_can_be_extended(cfg, finished):
     shutil.copytree(finished, cfg.work_dir)
     runner = train(cfg, RESUME, kill_after(6))
