@@ -63,9 +63,10 @@ def test_too_small_depends_on_the_configured_size(tmp_path):
     assert len(check(config, samples=0).surveys[0].found[kinds.SMALL]) == 1
 
 
-def test_targets_lie_on_the_word_of_a_turned_photo(tmp_path):
+def test_targets_lie_on_the_words_of_a_turned_photo(tmp_path):
     # A viewer shows the stored red block at the top right.
-    config = converted(tmp_path, 'a', [([60, 0, 80, 0, 80, 40, 60, 40], 'red')], orientation=6)
+    words = [([60, y, 80, y, 80, y + 19, 60, y + 19], 'red') for y in (0, 21)]
+    config = converted(tmp_path, 'a', words, orientation=6)
     config.write_text(config.read_text().replace('mosaic=0,', 'mosaic=0, photometric=0,'))
     (path,) = check(config, samples=1).pictures
     sample, text, border, _ = np.hsplit(cv2.imread(str(path))[40:], 4)

@@ -52,7 +52,8 @@ def test_every_format_gives_the_same_words(tmp_path, writer):
     image = photo(tmp_path / 'Fotos ü 街' / '1001.JPG')
     path = writer(image.parent, '1001', WORDS)
     path.rename(path.with_suffix(path.suffix.upper()))
-    (record,) = read_labels(tmp_path)['train']
+    labels = LabelSet(tmp_path)
+    record = labels.record(*labels)
     assert (record['img_path'], record['width'], record['height']) == (str(image), 120, 80)
     words = record['instances']
     assert [word['polygon'][:8] for word in words] == [polygon for polygon, _ in WORDS]

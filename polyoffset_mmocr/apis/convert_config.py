@@ -14,10 +14,9 @@ _base_ = [{base}]
 
 data_root = {data_root}
 work_dir = {work_dir}
+load_from = {weights}
 
 model = dict(
-    # The bundled weights. As `load_from`, they would also be what `--resume` resumes from.
-    init_cfg=dict(type='PretrainedBackbone', checkpoint={weights}),
     # Batches this small would spoil the statistics of its normalisation layers.
     backbone=dict(init_cfg=None, norm_eval=True),
     det_head=dict(postprocessor=dict(text_repr_type={shape!r})),
@@ -44,7 +43,7 @@ train_dataloader = dict(
 train_cfg = dict(max_iters={steps}, max_minutes=None, val_interval=None)
 optim_wrapper = dict(optimizer=dict(lr=2e-4))
 auto_scale_lr = dict(base_batch_size={batch_size})
-default_hooks = dict(logger=dict(interval=20), checkpoint=dict(interval=200))
+default_hooks = dict(logger=dict(interval=20))
 log_processor = dict(window_size=20)
 
 {validation}
