@@ -55,7 +55,10 @@ def tiny_config(**head):
         type='PolyOffset',
         backbone=dict(type='mmdet.ResNet', depth=18, base_channels=16, norm_eval=False),
         neck=dict(
-            type='PolyOffsetNeck', in_channels=[16, 32, 64, 128], lateral_channels=16, out_channels=8
+            type='PolyOffsetNeck',
+            in_channels=[16, 32, 64, 128],
+            lateral_channels=16,
+            out_channels=8,
         ),
         det_head=dict(type='PolyOffsetHead', in_channels=32, channels=(16, 8), **head),
     )

@@ -15,6 +15,7 @@ from polyoffset_mmocr import pretrained
 from polyoffset_mmocr.errors import InputError
 from polyoffset_mmocr.geometry.sizing import SizeRule
 from polyoffset_mmocr.models import PolyOffsetNeck
+from polyoffset_mmocr.models.depthwise import DepthwiseConv, use_fast_depthwise
 from polyoffset_mmocr.models.folding import folded_copy
 from polyoffset_mmocr.models.upsample import BilinearConv, interleave
 
@@ -45,6 +46,18 @@ def test_bilinear_conv_is_upsampling_then_convolving():
     expected = F.conv2d(F.interpolate(x, scale_factor=2, mode='bilinear'), conv.weight, padding=1)
     inner = ..., slice(2, -2), slice(2, -2)
     torch.testing.assert_close(interleave(conv(x))[inner], expected[inner])
+
+
+def test_the_fast_depthwise_convolution_has_the_usual_gradients():
+    usual = nn.Conv2d(4, 4, 7, padding=3, groups=4)
+    fast, x = copy.deepcopy(usual), torch.randn(2, 4, 9, 8, requires_grad=True)
+    use_fast_depthwise(fast)
+    assert isinstance(fast, DepthwiseConv)
+    gradients = (
+        torch.autograd.grad(conv(x).square().sum(), [x, *conv.parameters()])
+        for conv in (usual, fast)
+    )
+    torch.testing.assert_close(*gradients, atol=1e-4, rtol=1e-4)
 
 
 @pytest.mark.parametrize('sides', [(16, 8, 4, 2), (15, 8, 4, 2)])

@@ -8,9 +8,8 @@ from hypothesis import strategies as st
 from mmengine.logging import MessageHub
 from model_parts import arc, box, sample
 
-from polyoffset_mmocr.geometry import distance
 from polyoffset_mmocr.geometry.instances import IGNORED, RATIO, gather_words, pack_words
-from polyoffset_mmocr.models import PolyOffsetTargetGenerator
+from polyoffset_mmocr.models import PolyOffsetTargetGenerator, distance
 
 ALPHAS = (0.6, 0.75, 0.9, 1.25)
 CENTRES = np.meshgrid(*[np.arange(96) * 2 + 1.0] * 2)
@@ -58,7 +57,7 @@ def test_every_level_is_pyclippers_offset(points):
 def test_the_papers_border_is_a_ring_outside_the_kernel():
     word = box(96, 96, 120, 40)  # A/L is 15
     border = targets_of([word], alphas=(0.6,), border='ring').border[0, 0].numpy()
-    ring = clipper_offset(word, -9).buffer(6).difference(clipper_offset(word, -9))
+    ring = clipper_offset(word, -3).difference(clipper_offset(word, -9))
     assert border.sum() * 4 == pytest.approx(ring.area, rel=0.1)
     assert not border[~shapely.contains_xy(ring.buffer(1.5), *CENTRES)].any()
 

@@ -49,7 +49,9 @@ def test_labels_follow_the_pixels_through_every_augmentation(tmp_path, scale):
     write_set(tmp_path)
     crops = crops_of(tmp_path, scale, flip=0.5, rotation=[(1, 180)])
     batch = collate_crops([crops[CropKey(0, 0, n)] for n in range(24)])
-    targets = PolyOffsetTargetGenerator(alphas=(0.01,), stride=1)(batch['words'], (24, 96, 96))
+    targets = PolyOffsetTargetGenerator(alphas=(0.01,), stride=1)(
+        batch['words'].numpy(), (24, 96, 96)
+    )
     valid = targets.valid[:, 0] > 0
     white, text = (batch['inputs'][..., 0] > 160) & valid, (targets.text[:, 0] > 0.5) & valid
     assert (white & text).sum() / (white | text).sum() > 0.9
@@ -78,8 +80,13 @@ def test_training_and_detection_see_the_same_colours():
     preprocessor, rng = PolyOffsetDataPreprocessor(size=32), np.random.default_rng(0)
     for photometric in (0, 1):
         colour = torch.from_numpy(Augmentation(photometric=photometric).colour(rng))[None]
-        inputs = preprocessor(dict(inputs=image, colour=colour, words=None), True)['inputs']
-        assert torch.allclose(inputs[0], preprocessor.prepare(image[0]), atol=1e-4) != photometric
+        inputs = preprocessor(dict(inputs=image, colour=colour, words=torch.zeros(0)), True)[
+            'inputs'
+        ]
+        assert (
+            torch.allclose(inputs[0], preprocessor.prepare(image[0].numpy()), atol=1e-4)
+            != photometric
+        )
 
 
 def test_four_images_are_learnt(tmp_path):

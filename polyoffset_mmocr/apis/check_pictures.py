@@ -23,7 +23,7 @@ def _sample(dataset: Any, number: int) -> tuple[np.ndarray, Any, list[tuple[Any,
         crop = dataset[CropKey(0, 0, number)]
         pixels = cv2.transform(crop.pixels, crop.colour[::-1].copy())
         words = [(row[POINTS], bool(row[IGNORED])) for row in crop.words]
-        return pixels, collate_crops([crop])['words'], words
+        return pixels, collate_crops([crop])['words'].numpy(), words
     set_random_seed(number)
     packed = dataset[int(np.random.default_rng(number).integers(len(dataset)))]
     pixels = packed['inputs'].expand(3, -1, -1).permute(1, 2, 0).clamp(0, 255).to(torch.uint8)

@@ -70,7 +70,9 @@ def write_detections(
         finishers = max(finishers, readers)
     summary = Summary()
     results = detect_each(model, sources, finish, tile, readers, finishers)
-    for result in tqdm(results, total=len(sources), unit='image', disable=not progress):
+    for result in tqdm(
+        results, total=len(sources), unit='image', disable=None if progress else True
+    ):
         if isinstance(result, InputError):
             summary.failures.append(str(result))
             tqdm.write(f'skipped: {result}', sys.stderr)

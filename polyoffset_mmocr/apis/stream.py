@@ -1,7 +1,8 @@
 """Runs a detector over many images, with reading and decoding overlapped with the network.
 
-The calling thread only launches the network. Readers work ahead of it, and finishers wait for
-each result, decode it and hand it on.
+The calling thread launches the network on one image, and decodes the one before while that runs:
+both are Python, and in two threads they would only hand the GIL back and forth. Readers work ahead
+of it, and finishers take the results.
 """
 
 import functools
@@ -23,8 +24,7 @@ from .tiles import Words, join_tiles, tile_boxes
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, 'sched_getaffinity') else os.cpu_count() or 1
 READERS = min(max(CORES // 2, 1), 8)
-# Decoding is mostly Python, so more threads would only compete for the GIL.
-FINISHERS = 2
+FINISHERS = 1
 PIXELS_IN_FLIGHT = 150_000_000
 
 T = TypeVar('T')
@@ -63,37 +63,42 @@ def detect_each(
             budget.take(index, math.prod(stored.size))
             return stored.decode(), stored.orientation
 
-    def launch(index: int, pixels: Callable[[], tuple[np.ndarray, int]]) -> Callable[[], Any]:
-        """Start the network on an item, and return the rest of its work."""
+    def launch(
+        pixels: Callable[[], tuple[np.ndarray, int]],
+    ) -> Callable[[], Detection | InputError]:
+        """Start the network on an item, and return the call that decodes it."""
         try:
             image, orientation = pixels()
         except InputError as error:
-            budget.release(index)
             return functools.partial(InputError, str(error))
         collect = _launch(model, image, tile)
+        return lambda: Detection(image, orientation, *collect())
 
-        def complete() -> T | InputError:
-            try:
-                return finish(index, Detection(image, orientation, *collect()))
-            except InputError as error:
-                return InputError(str(error))  # without the traceback, which holds the pixels
-            finally:
-                budget.release(index)
-
-        return complete
+    def complete(index: int, found: Detection | InputError) -> T | InputError:
+        try:
+            return found if isinstance(found, InputError) else finish(index, found)
+        except InputError as error:
+            return InputError(str(error))  # without the traceback, which holds the pixels
+        finally:
+            budget.release(index)
 
     if len(items) == 1:  # nothing to overlap, and starting threads takes time
-        yield launch(0, lambda: read(0))()
+        yield complete(0, launch(lambda: read(0))())
         return
     reading, finishing = ThreadPoolExecutor(readers), ThreadPoolExecutor(finishers)
     try:
         ahead = 2 * readers
         reads = deque(reading.submit(read, index) for index in range(min(ahead, len(items))))
         results: deque[Future] = deque()
+        running: deque[tuple[int, Callable]] = deque()
         for index in range(len(items)):
-            results.append(finishing.submit(launch(index, reads.popleft().result)))
+            running.append((index, launch(reads.popleft().result)))
             if index + ahead < len(items):
                 reads.append(reading.submit(read, index + ahead))
+            # If the next image is not ready, it may be waiting for this one's memory.
+            while len(running) > (1 if reads and reads[0].done() else 0):
+                earlier, decode = running.popleft()
+                results.append(finishing.submit(complete, earlier, decode()))
             while results and (len(results) > finishers + 2 or results[0].done()):
                 yield results.popleft().result()
         while results:

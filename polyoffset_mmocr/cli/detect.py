@@ -4,8 +4,6 @@ The exit status is 1 if an image had to be skipped.
 """
 
 import argparse
-import atexit
-import gc
 import sys
 
 from ..paths import BUNDLED
@@ -64,9 +62,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    # Collecting torch's and OpenMMLab's million objects, as they load and at exit, takes seconds.
-    gc.set_threshold(1_000_000)
-    atexit.register(gc.freeze)
     from ..apis.detect import detect
 
     summary = detect(

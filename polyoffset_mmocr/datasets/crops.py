@@ -5,7 +5,6 @@ and resumes at any step without replaying the ones before it.
 """
 
 import itertools
-import math
 import sys
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -21,7 +20,7 @@ from torch.utils.data import Dataset, Sampler, default_collate
 
 from ..errors import InputError
 from ..geometry.instances import join_rows, pack_words
-from .augment import Augmentation, Window, log_uniform
+from .augment import Augmentation, Window, draw_index, log_uniform
 from .source import Picture, Source
 
 _GROUP = 32  # consecutive crops that share the images of an endless source
@@ -65,7 +64,7 @@ class CropDataset(Dataset):
         self.sources = [Source(**source) for source in sources]
         self.crop_size, self.augmentation = crop_size, Augmentation(**augmentation)
         weights = np.array([source.weight for source in self.sources])
-        self._shares = weights / weights.sum()
+        self._shares = (weights / weights.sum()).tolist()
         self._rendered: dict[tuple[int, int], Picture] = {}
         self._rendered_for: tuple = ()
         self._broken: set[str] = set()
@@ -104,13 +103,13 @@ class CropDataset(Dataset):
         # OpenCV puts pixel centres at whole numbers, and labels put them at halves.
         from_pixels = linear * (size[0] / image.shape[1], size[1] / image.shape[0])
         matrix = np.column_stack([from_pixels, shift + from_pixels.sum(1) / 2 - 0.5])
-        pixels[y0:y1, x0:x1] = cv2.warpAffine(image, matrix, tile, borderValue=_PADDING)
+        cv2.warpAffine(image, matrix, tile, pixels[y0:y1, x0:x1], borderValue=_PADDING)
         points = (words.points @ linear.T + shift + (x0, y0)).astype(np.float32)
         return pack_words(words._replace(points=points), window)
 
     def _pick(self, rng: Generator, key: CropKey) -> tuple[Source, Picture]:
         for _ in range(_TRIES):
-            which = int(rng.choice(len(self.sources), p=self._shares))
+            which = draw_index(rng, self._shares)
             source = self.sources[which]
             if source.endless:
                 return source, self._render(rng, key, which)
@@ -129,7 +128,7 @@ class CropDataset(Dataset):
         if group != self._rendered_for:
             self._rendered, self._rendered_for = {}, group
         tiles = _GROUP * (1 + 3 * self.augmentation.mosaic) * self._shares[which]
-        slot = which, int(rng.integers(math.ceil(tiles / source.reuse)))
+        slot = which, int(rng.integers(max(1, round(tiles / source.reuse))))
         if slot not in self._rendered:
             index = np.random.default_rng([*group, *slot, 1]).integers(len(source.dataset))
             self._rendered[slot] = source.load(int(index))

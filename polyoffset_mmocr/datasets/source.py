@@ -49,7 +49,7 @@ class Source:
         weight: float = 1,
         size: int | dict | None = None,
         scale: tuple[float, float] = (0.5, 1.5),
-        reuse: float = 4,
+        reuse: float = 8,
     ) -> None:
         if weight <= 0 or not 0 < scale[0] <= scale[1]:
             raise ValueError(f'weight and scale must be above 0, got {weight} and {scale}')
@@ -58,6 +58,7 @@ class Source:
         self.endless = getattr(self.dataset, 'endless', False)
         self.name = getattr(self.dataset, 'ann_file', None) or type(self.dataset).__name__
         self._cache: ImageCache | None = None
+        self._words: list[Words] = []  # of the cached images
 
     def survey(self, budget: int) -> tuple[int, int]:
         """Report on the labels, and cache the images if they fit in ``budget`` bytes.
@@ -72,9 +73,10 @@ class Source:
             )
         indices = np.linspace(0, count - 1, min(count, SURVEYED_IMAGES), dtype=int).tolist()
         totals: Counter = Counter()
-        shapes = []
+        shapes, all_words = [], []
         for info in map(self.dataset.get_data_info, indices):
             words = words_of(info)
+            all_words.append(words)
             totals['words'] += int((~words.ignored).sum())
             totals['ignored'] += int(words.ignored.sum())
             totals['repaired'] += words.repaired
@@ -82,7 +84,8 @@ class Source:
             shapes.append(self._kept_shape(info.get('height', 0), info.get('width', 0)))
         needed = int(np.prod(shapes, axis=1).sum()) * 3
         fits = len(indices) == count and np.min(shapes) > 0 and needed <= budget
-        self._cache = ImageCache(np.array(shapes)) if fits else None
+        if fits:
+            self._cache, self._words = ImageCache(np.array(shapes)), all_words
         counts = ', '.join(f'{number} {kind}' for kind, number in totals.items())
         memory = f'decoded once, in {needed / 2**30:.1f} GiB' if fits else 'decoded at each use'
         print_log(f'{self.name}: {len(indices)} of {count} images; {counts}; {memory}', 'current')
@@ -96,17 +99,16 @@ class Source:
         return max(1, round(height * scale)), max(1, round(width * scale))
 
     def load(self, index: int) -> Picture:
+        if self._cache and (found := self._cache.get(index)):
+            return Picture(*found, self._words[index])
         info = self.dataset.get_data_info(index)
-        found = self._cache.get(index) if self._cache else None
-        if found is None:
-            image = info.get('img')
-            if image is None:
-                image = read_image(info['img_path'], info.get('orientation', 1))
-            size = image.shape[1], image.shape[0]
-            shape = self._cache.shapes[index] if self._cache else self._kept_shape(*image.shape[:2])
-            if tuple(shape) != image.shape[:2]:
-                image = cv2.resize(image, (shape[1], shape[0]), interpolation=cv2.INTER_AREA)
-            if self._cache:
-                self._cache.put(index, image, size)
-            found = image, size
-        return Picture(*found, words_of(info))
+        image = info.get('img')
+        if image is None:
+            image = read_image(info['img_path'], info.get('orientation', 1))
+        size = image.shape[1], image.shape[0]
+        shape = self._cache.shapes[index] if self._cache else self._kept_shape(*image.shape[:2])
+        if tuple(shape) != image.shape[:2]:
+            image = cv2.resize(image, (shape[1], shape[0]), interpolation=cv2.INTER_AREA)
+        if self._cache:
+            self._cache.put(index, image, size)
+        return Picture(image, size, words_of(info))

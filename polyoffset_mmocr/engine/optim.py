@@ -77,6 +77,13 @@ class GuardedOptimWrapper(OptimWrapper):
         with super().optim_context(model), autocast:
             yield
 
+    def backward(self, loss: Tensor, **kwargs: Any) -> None:
+        super().backward(loss, **kwargs)
+        if not self.should_update():
+            # A gradient from a CUDA graph is overwritten by the next batch.
+            for param in self._params:
+                param.grad = None if param.grad is None else param.grad.clone()
+
     @torch.no_grad()
     def step(self, **kwargs: Any) -> None:
         grads = [param.grad for param in self._params if param.grad is not None]

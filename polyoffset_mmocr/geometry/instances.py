@@ -16,6 +16,7 @@ IMAGE, RATIO, IGNORED, VERTICES = range(4)
 WINDOW = slice(4, 8)  # x0, y0, x1, y1: the part of the image in which the word may be drawn
 POINTS = slice(8, None)
 MIN_VISIBLE = 0.4
+_ALONG_EDGE = np.arange(8, dtype=np.float32)[:, None] / 8
 
 
 class Words(NamedTuple):
@@ -51,6 +52,11 @@ def gather_words(polygons: Sequence, ignored: Sequence[bool] | np.ndarray) -> Wo
     return Words(points, counts, np.asarray(ignored, bool)[usable], repaired, int((~usable).sum()))
 
 
+def _areas(points: np.ndarray) -> np.ndarray:
+    x, y = (points - points[:, :1]).transpose(2, 0, 1)
+    return np.abs((x[:, :-1] * y[:, 1:] - x[:, 1:] * y[:, :-1]).sum(1)) / 2
+
+
 def pack_words(words: Words, window: Sequence[float]) -> np.ndarray:
     """Return a row for each word that reaches into the window.
 
@@ -60,14 +66,16 @@ def pack_words(words: Words, window: Sequence[float]) -> np.ndarray:
     seen = ((high > window[:2]) & (low < window[2:])).all(1)
     cut = ((low < window[:2]) | (high > window[2:])).any(1)[seen]
     points, ignored = words.points[seen], words.ignored[seen]
-    shapes = shapely.polygons(points)
-    area = shapely.area(shapes)
-    cut &= ~ignored & shapely.is_valid(shapes)
-    visible = shapely.area(shapely.intersection(shapes[cut], shapely.box(*window)))
-    ignored[cut] = visible < MIN_VISIBLE * area[cut]
+    edges = np.concatenate([points[:, 1:], points[:, :1]], axis=1) - points
+    area = _areas(points)
+    # Moving the outside of an outline to the window's edge leaves the area inside. It is exact
+    # only at the points moved, so each edge gets several.
+    outlines = points[cut, :, None] + edges[cut, :, None] * _ALONG_EDGE
+    outlines = outlines.reshape(-1, points.shape[1] * len(_ALONG_EDGE), 2)
+    ignored[cut] |= _areas(outlines.clip(window[:2], window[2:])) < MIN_VISIBLE * area[cut]
 
     rows = np.zeros((len(points), POINTS.start + 2 * points.shape[1]), np.float32)
-    rows[:, RATIO] = area / np.maximum(shapely.length(shapes), 1e-6)
+    rows[:, RATIO] = area / np.maximum(np.hypot(edges[..., 0], edges[..., 1]).sum(1), 1e-6)
     rows[:, IGNORED] = ignored
     rows[:, VERTICES] = words.vertices[seen]
     rows[:, WINDOW] = window

@@ -18,7 +18,7 @@ SUBPIXELS = 16  # pyclipper works in integers
 MITRE_LIMIT = 1.5
 # A kernel is straight if, on average, it leaves no more than this of its rectangle's height empty.
 STRAIGHT_PIXELS = 1.5
-STRAIGHT_SHARE_OF_DISTANCE = 0.2
+STRAIGHT_SHARE_OF_DISTANCE = 0.4
 SIMPLIFY_PIXELS = 1.5
 
 Rectangle = tuple[tuple[float, float], tuple[float, float], float]

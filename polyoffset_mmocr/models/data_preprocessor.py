@@ -1,7 +1,9 @@
 """The work on pixels that is done on the device."""
 
+import functools
 from collections.abc import Sequence
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 from mmocr.models.textdet.data_preprocessors import TextDetDataPreprocessor
@@ -9,7 +11,7 @@ from mmocr.registry import MODELS
 from torch import Tensor
 
 from ..geometry.sizing import SizeRule
-from .hardware import compiled
+from .hardware import compiled, upload
 
 
 def distort_and_normalise(images: Tensor, colour: Tensor, mean: Tensor, std: Tensor) -> Tensor:
@@ -22,6 +24,12 @@ def distort_and_normalise(images: Tensor, colour: Tensor, mean: Tensor, std: Ten
     for channel in range(3):  # a matrix product this narrow is slower
         result = torch.addcmul(result, pixels[..., channel, None], matrix[..., channel])
     return (result.clamp(0, 255).permute(0, 3, 1, 2) - mean) / std
+
+
+@functools.lru_cache(maxsize=128)
+def _repeated(values: Tensor, width: int) -> Tensor:
+    """Lay a colour's values along a row: rows vectorise, where a last axis of 3 does not."""
+    return values.flatten().repeat(width)
 
 
 @MODELS.register_module()
@@ -63,31 +71,27 @@ class PolyOffsetDataPreprocessor(TextDetDataPreprocessor):
             distort = distort_and_normalise
             distort = compiled(distort, images.device) if self.compile_distortion else distort
             inputs = distort(images, colour, self.mean, self.std)
-            return dict(inputs=inputs, data_samples=data['words'])
+            # As an array, the words stay on the host when a distributed wrapper moves the tensors.
+            return dict(inputs=inputs, data_samples=data['words'].numpy())
         samples = data.get('data_samples')
         if training or not samples or samples[0].get('scale_factor') is not None:
             return super().forward(data, training)
 
-        inputs = [self.prepare(image.permute(1, 2, 0)) for image in data['inputs']]
+        inputs = [self.prepare(image.permute(1, 2, 0).cpu().numpy()) for image in data['inputs']]
         for image, resized, sample in zip(data['inputs'], inputs, samples, strict=True):
             scale = resized.shape[2] / image.shape[2], resized.shape[1] / image.shape[1]
             sample.set_metainfo(dict(img_shape=tuple(resized.shape[1:]), resized_by=scale))
         return dict(inputs=inputs, data_samples=samples)
 
-    def prepare(self, image: Tensor) -> Tensor:
+    def prepare(self, image: np.ndarray) -> Tensor:
         """Turn one BGR (height, width, 3) image into a resized, normalised (3, h, w) one."""
         shape = self.size.apply(*image.shape[:2])
-        if self.mean.is_cuda and not image.is_cuda:
-            image = image.pin_memory()
-        image = image.to(self.mean.device, non_blocking=True).expand(-1, -1, 3)
+        pixels = upload(image, self.mean.device).expand(-1, -1, 3)
         if shape != image.shape[:2]:
             # Only CPUs resize uint8, and there it is several times faster.
-            pixels = (image if image.device.type == 'cpu' else image.float())[None]
-            pixels = F.interpolate(
-                pixels.permute(0, 3, 1, 2), shape, mode='bilinear', antialias=True
-            )
-            image = pixels[0].permute(1, 2, 0)
-        # Whole rows vectorise, where a last axis of 3 does not.
-        rows = torch.stack(image.unbind(2)[::-1], dim=2).flatten(1).float()
-        mean, std = (x.flatten().repeat(shape[1]) for x in (self.mean, self.std))
+            batch = (pixels if pixels.device.type == 'cpu' else pixels.float())[None]
+            batch = F.interpolate(batch.permute(0, 3, 1, 2), shape, mode='bilinear', antialias=True)
+            pixels = batch[0].permute(1, 2, 0)
+        rows = torch.stack(pixels.unbind(2)[::-1], dim=2).view(shape[0], -1).float()
+        mean, std = _repeated(self.mean, shape[1]), _repeated(self.std, shape[1])
         return rows.sub_(mean).div_(std).view(*shape, 3).permute(2, 0, 1)

@@ -57,7 +57,7 @@ class PolyOffset(SingleStageTextDetector):
         if inputs.device.type == 'cpu':
             keep_freed_memory()
         forward = type(self)._forward
-        forward = compiled(forward, inputs.device) if self.compile_network else forward
+        forward = compiled(forward, inputs.device, graphs=True) if self.compile_network else forward
         maps = forward(self, inputs.contiguous(memory_format=torch.channels_last))
         return self.det_head.module_loss(maps, data_samples)
 
@@ -73,9 +73,13 @@ class PolyOffset(SingleStageTextDetector):
 
     def launch(self, image: np.ndarray) -> Pending:
         """Start on one uint8 BGR image without waiting for the device. Call it from one thread."""
-        resized = self.data_preprocessor.prepare(torch.from_numpy(np.ascontiguousarray(image)))
+        return self.det_head.postprocessor.launch(*self.maps(image))
+
+    def maps(self, image: np.ndarray) -> tuple[Tensor, Sequence[int], Sequence[float]]:
+        """Return an image's maps, the shape that it was resized to, and its scale along x and y."""
+        resized = self.data_preprocessor.prepare(image)
         scale = resized.shape[2] / image.shape[1], resized.shape[1] / image.shape[0]
-        return self.det_head.postprocessor.launch(self._maps(resized), resized.shape[1:], scale)
+        return self._maps(resized), resized.shape[1:], scale
 
     def collect(self, pending: Pending) -> Detections:
         """Finish what ``launch`` started, in any thread: flat polygons and their scores."""

@@ -7,7 +7,9 @@ import platform
 import shutil
 from collections.abc import Callable
 
+import numpy as np
 import torch
+from mmengine.dist import is_distributed
 from mmengine.utils import digit_version
 
 # Compiling, fused optimisers on CPUs and most bf16 CPU kernels are dependable from here on.
@@ -30,12 +32,30 @@ def inference_dtype(device: torch.device) -> torch.dtype:
 
 
 @functools.cache
-def compiled(function: Callable, device: torch.device) -> Callable:
-    """Compile a training function where that pays and can work: a GPU, Triton and a C compiler."""
+def compiled(
+    function: Callable, device: torch.device, dynamic: bool = False, graphs: bool = False
+) -> Callable:
+    """Compile a training function where that pays and can work: a GPU, Triton and a C compiler.
+
+    With ``graphs``, one process on its own also replays it as CUDA graphs: launching the kernels
+    one by one takes longer than running them. Its results then hold until the next step.
+    """
     tools = importlib.util.find_spec('triton') and (shutil.which('gcc') or shutil.which('clang'))
     if device.type == 'cuda' and tools and has_bf16(device):
-        return torch.compile(function, dynamic=False)
+        mode = 'reduce-overhead' if graphs and not is_distributed() else None
+        return torch.compile(function, dynamic=dynamic, mode=mode)
     return function
+
+
+def upload(array: np.ndarray, device: torch.device) -> torch.Tensor:
+    """Copy an array to the device without waiting for the work that is queued there."""
+    if device.type != 'cuda':
+        return torch.from_numpy(np.ascontiguousarray(array)).to(device)
+    dtype = torch.from_numpy(np.empty(0, array.dtype)).dtype
+    pinned = torch.empty(array.shape, dtype=dtype, pin_memory=True)
+    # torch's own copy wakes every core, and then waits for those that are busy reading images.
+    np.copyto(pinned.numpy(), array)
+    return pinned.to(device, non_blocking=True)
 
 
 @functools.cache

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from .hardware import compiled
 from .layout import ALPHAS, MapLayout
-from .targets import Labels, Targets
+from .targets import Field, Labels
 
 WEIGHTS = {
     'default': dict(text=1.0, text_bce=2.0, border=0.5, border_bce=1.0, offset=1.0),
@@ -50,7 +50,6 @@ def bce_loss(logits: Tensor, target: Tensor, mask: Tensor) -> Tensor:
     return (_pooled(error * mask) / _pooled(mask).clamp(min=1)).mean()
 
 
-@torch.no_grad()
 def hard_negative_cutoff(logits: Tensor, target: Tensor, valid: Tensor, ratio: float) -> Tensor:
     """Return the logit of each level above which there are ``ratio`` negatives to a positive.
 
@@ -97,11 +96,8 @@ class PolyOffsetModuleLoss(nn.Module):
         self.weights = {**WEIGHTS[recipe], **(weights or {})}
         if len(self.weights) > len(WEIGHTS[recipe]):
             raise ValueError(f'weights may name {list(WEIGHTS[recipe])}, got {list(weights or ())}')
-        self.paper, self.negative_ratio, self.compile_terms = (
-            recipe == 'paper',
-            negative_ratio,
-            compile,
-        )
+        self.paper = recipe == 'paper'
+        self.negative_ratio, self.compile_terms = negative_ratio, compile
         self.layout = MapLayout(alphas, border, log_offset)
         defaults = dict(type='PolyOffsetTargetGenerator', border='ring' if self.paper else 'gap')
         self.target_generator = MODELS.build(
@@ -111,21 +107,21 @@ class PolyOffsetModuleLoss(nn.Module):
     def forward(self, maps: Tensor, labels: Labels) -> dict[str, Tensor]:
         # Sums over a batch of maps overflow fp16.
         with torch.autocast(maps.device.type, enabled=False):
-            targets = self.target_generator(labels, (len(maps), *maps.shape[2:]), maps.device)
-            cutoffs = [
-                hard_negative_cutoff(logits, target, targets.valid, self.negative_ratio)
-                for logits, target in zip(self.layout.split(maps), targets[:2], strict=False)
-                if logits is not None
-            ]
+            shape = (len(maps), *maps.shape[2:])
+            field = self.target_generator.field(labels, shape, maps.device, self.compile_terms)
             terms = type(self).terms
             terms = compiled(terms, maps.device) if self.compile_terms else terms
-            return terms(self, maps, targets, cutoffs)
+            return terms(self, maps, field)
 
-    def terms(self, maps: Tensor, targets: Targets, cutoffs: list[Tensor]) -> dict[str, Tensor]:
-        text, border, offset = self.layout.split(maps.float().contiguous())
+    def terms(self, maps: Tensor, field: Field) -> dict[str, Tensor]:
+        targets = self.target_generator.maps(field)
+        text, border, offset = self.layout.split(maps.float())
         terms = {}
-        branches = (('text', text, targets.text), ('border', border, targets.border))
-        for (name, logits, target), cutoff in zip(branches, cutoffs, strict=False):
+        branches = [('text', text, targets.text), ('border', border, targets.border)]
+        for name, logits, target in branches[: 1 + self.layout.border]:
+            cutoff = hard_negative_cutoff(
+                logits.detach(), target, targets.valid, self.negative_ratio
+            )
             hard = targets.valid * ((target > 0) | (logits >= cutoff))
             mined = self.paper and name == 'text'
             terms[name] = dice_loss(logits, target, hard if mined else targets.valid)

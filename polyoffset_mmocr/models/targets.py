@@ -14,14 +14,23 @@ from mmocr.registry import MODELS
 from mmocr.structures import TextDetDataSample
 from torch import Tensor
 
-from ..geometry.distance import FAR, nearest_words, upload
 from ..geometry.instances import IGNORED, RATIO, gather_words, join_rows, pack_words
+from .distance import FAR, nearest_words, read_keys
+from .hardware import upload
 from .layout import ALPHAS, STRIDE, MapLayout, offset_distance
 
 # Packed rows from the crop loader, or the data samples of a stock pipeline.
-Labels = Tensor | Sequence[TextDetDataSample]
+Labels = np.ndarray | Sequence[TextDetDataSample]
 
 _NEIGHBOURS = 0.8  # words have a gap between them up to twice this many A/L apart
+
+
+class Field(NamedTuple):
+    """What the targets are made from: maps of shape (images, height, width)."""
+
+    keys: Tensor  # of the nearest word
+    next_keys: Tensor
+    ratio: Tensor  # A/L of the nearest word, negative if that is ignored
 
 
 class Targets(NamedTuple):
@@ -77,7 +86,7 @@ class PolyOffsetTargetGenerator:
             raise ValueError(f"border must be 'gap' or 'ring', got {border!r}")
         self.border = border
         layout = MapLayout(alphas)
-        self.signed_alphas = np.multiply(alphas, layout.directions, dtype=np.float32)
+        self.signed_alphas = np.multiply(alphas, layout.directions).tolist()
         self.ring, self.ring_limits = ring, ring_limits
         self.min_ratio, self.stride = min_ratio, stride
 
@@ -85,32 +94,43 @@ class PolyOffsetTargetGenerator:
         self, labels: Labels, shape: tuple[int, int, int], device: torch.device | str = 'cpu'
     ) -> Targets:
         """Make the targets for maps of ``shape``: images, height and width."""
-        device = torch.device(device)
-        if isinstance(labels, Tensor):
-            rows = labels.numpy().copy()
+        return self.maps(self.field(labels, shape, torch.device(device)))
+
+    def field(
+        self,
+        labels: Labels,
+        shape: tuple[int, int, int],
+        device: torch.device,
+        compile: bool = False,
+    ) -> Field:
+        """Do the part of the work whose size depends on the words."""
+        if isinstance(labels, np.ndarray):
+            rows = labels.copy()
         else:
             rows = _pack_samples(labels, shape[1] * self.stride, shape[2] * self.stride)
         rows[rows[:, RATIO] < self.min_ratio, IGNORED] = 1
-        outermost = offset_distance(self.signed_alphas.max(), rows[:, RATIO])
+        outermost = offset_distance(max(self.signed_alphas), rows[:, RATIO])
         reach = (outermost + self.ring_limits[1]).clip(0) + self.stride
         if self.border == 'gap':
             reach = np.maximum(reach, _NEIGHBOURS * rows[:, RATIO] + self.ring_limits[1])
-        distance, row, next_distance = nearest_words(rows, reach, shape, self.stride, device)
-
+        keys, next_keys = nearest_words(rows, reach, shape, self.stride, device, compile)
         # One more row stands for the pixels that are near no word.
-        table = upload(np.append(rows[:, [RATIO, IGNORED]], np.float32([[1, 1]]), 0), device)
-        ratio, ignored = table[:, 0].clamp(min=1e-3)[row][:, None], table[:, 1][row][:, None]
-        distance = distance[:, None]
-        offset = offset_distance(upload(self.signed_alphas, device)[:, None, None], ratio)
+        ratios = np.append(rows[:, RATIO].clip(1e-3) * (1 - 2 * rows[:, IGNORED]), np.float32(-1))
+        return Field(keys, next_keys, upload(ratios, device)[read_keys(keys)[1]])
+
+    def maps(self, field: Field) -> Targets:
+        """Do the rest, which is the same for every pixel."""
+        distance, next_distance = (read_keys(keys)[0][:, None] for keys in field[:2])
+        ratio, counts = field.ratio.abs()[:, None], field.ratio[:, None] > 0
+        offset = torch.cat([offset_distance(alpha, ratio) for alpha in self.signed_alphas], dim=1)
         depth = (offset - distance) / self.stride + 0.5
         ring = (self.ring * ratio).clamp(*self.ring_limits) / self.stride
-        text = depth.clamp(0, 1) * (1 - ignored)
+        text = depth.clamp(0, 1) * counts
         if self.border == 'ring':
-            border = (depth + ring).clamp(0, 1) * (1 - ignored) - text
+            border = (depth + ring).clamp(0, 1) * counts - text
         else:
             # The two distances differ by twice the distance from the line midway.
-            off_line = (next_distance[:, None] - distance) / (2 * self.stride)
-            near = next_distance[:, None] < FAR
-            border = (ring - off_line + 0.5).clamp(0, 1) * near * (1 - text)
-        valid = 1 - ignored * (distance <= self.stride / 2)
+            off_line = (next_distance - distance) / (2 * self.stride)
+            border = (ring - off_line + 0.5).clamp(0, 1) * (next_distance < FAR) * (1 - text)
+        valid = (counts | (distance > self.stride / 2)).float()
         return Targets(text, border, offset.abs(), ratio, valid)

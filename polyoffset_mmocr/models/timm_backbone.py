@@ -6,6 +6,8 @@ from mmengine.model import BaseModule
 from mmocr.registry import MODELS
 from torch import Tensor
 
+from .depthwise import use_fast_depthwise
+
 
 @MODELS.register_module()
 class TimmBackbone(BaseModule):
@@ -26,6 +28,7 @@ class TimmBackbone(BaseModule):
         last_of_stride = {level['reduction']: i for i, level in enumerate(info)}
         self.indices = [last_of_stride[stride] for stride in (4, 8, 16, 32)]
         self.timm_model.prune_intermediate_layers(self.indices, prune_norm=True, prune_head=True)
+        use_fast_depthwise(self.timm_model)
 
     def forward(self, x: Tensor) -> list[Tensor]:
         return self.timm_model.forward_intermediates(x, self.indices, intermediates_only=True)

@@ -42,7 +42,7 @@ from polyoffset_mmocr.paths import BUNDLED
 from . import _detectors as detectors
 
 PARTS = ('peers', 'table2', 'small', 'threads')
-THREADS = ((4, 2), (8, 1), (8, 2), (8, 4), (12, 2))
+THREADS = ((3, 1), (5, 1), (8, 1), (8, 2))
 WARM_UP_CALLS = 4  # a shape becomes a CUDA graph at its third
 
 
@@ -225,7 +225,7 @@ class Bench:
         self.call_latency(inferencer, self.arrays)
         for readers, finishers in THREADS:
             rate = self.folder_rate(inferencer.model, readers=readers, finishers=finishers)
-            print(f'{readers:2} readers, {finishers} decoders: {rate:7.1f} images/s', flush=True)
+            print(f'{readers:2} readers, {finishers} writers: {rate:7.1f} images/s', flush=True)
 
 
 def run(args: argparse.Namespace) -> None:

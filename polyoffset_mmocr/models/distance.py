@@ -9,7 +9,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from .instances import IGNORED, IMAGE, POINTS, VERTICES, WINDOW
+from ..geometry.instances import IGNORED, IMAGE, POINTS, VERTICES, WINDOW
+from .hardware import compiled, upload
 
 FAR = 2.0**16
 _STEPS_PER_PIXEL = 256
@@ -36,10 +37,19 @@ def _groups(vertices: np.ndarray, pixels: np.ndarray) -> Iterator[tuple[np.ndarr
         yield index, int(vertices[index].max())
 
 
-def upload(array: np.ndarray, device: torch.device) -> Tensor:
-    """Copy an array to the device without waiting for the work that is queued there."""
-    tensor = torch.from_numpy(array)
-    return (tensor.pin_memory() if device.type == 'cuda' else tensor).to(device, non_blocking=True)
+def _pixel_keys(
+    pixel: Tensor, table: Tensor, outlines: Tensor, stride: Tensor
+) -> tuple[Tensor, Tensor]:
+    """For the pixels of all words' boxes, numbered through, return their places and their keys."""
+    owner = torch.searchsorted(table[0], pixel, right=True)
+    _, start, row, side, left, top, corner, width, ignored, reach = table[:, owner]
+    across, down = (pixel - start) % side, (pixel - start) // side
+    x, y = (left + across + 0.5) * stride, (top + down + 0.5) * stride
+    distance = signed_distance(x, y, outlines[owner])
+    distance = torch.where(ignored > 0, distance.clamp(min=0), distance)
+    steps = (distance * _STEPS_PER_PIXEL).round().long()
+    steps = steps.masked_fill(steps > reach, int(FAR * _STEPS_PER_PIXEL))
+    return corner + down * width + across, steps * (1 << _INDEX_BITS) + row
 
 
 def nearest_words(
@@ -48,8 +58,9 @@ def nearest_words(
     shape: tuple[int, int, int],
     stride: int,
     device: torch.device,
-) -> tuple[Tensor, Tensor, Tensor]:
-    """Return three maps: the distance to the nearest word, its row, and the distance to the next.
+    compile: bool = False,
+) -> tuple[Tensor, Tensor]:
+    """Return the maps of keys of the nearest word and of the next nearest. See ``read_keys``.
 
     A word counts only within its ``reach``. Pixels near none get ``FAR``, and any row up to
     ``len(rows)``. Inside both a word and an ignored region, the word wins. Every count is worked
@@ -60,41 +71,38 @@ def nearest_words(
     window = rows[:, WINDOW]
     low = np.maximum(points.min(1) - reach[:, None], window[:, :2])
     high = np.minimum(points.max(1) + reach[:, None], window[:, 2:])
-    first, last = (np.ceil(v / stride - 0.5).clip(0, (width, height)) for v in (low, high))
-    sides = (last - first).clip(0).astype(np.int64)
+    first, last = np.ceil(np.array([low, high]) / stride - 0.5).clip(0, (width, height)).astype(int)
+    sides = (last - first).clip(0)
     pixels = sides.prod(1)
 
     # Distance and row share one integer, so that a single minimum finds both, reproducibly.
     nothing = int(FAR * _STEPS_PER_PIXEL) << _INDEX_BITS | len(rows)
     keys = torch.full((int(np.prod(shape)),), nothing, device=device)
+    corners = (rows[:, IMAGE].astype(np.int64) * height + first[:, 1]) * width + first[:, 0]
+    columns = [np.arange(len(rows)), sides[:, 0], *first.T, corners, np.full(len(rows), width)]
+    columns = np.array([*columns, rows[:, IGNORED], reach * _STEPS_PER_PIXEL], dtype=np.int64)
+    pixel_keys = compiled(_pixel_keys, device, dynamic=True) if compile else _pixel_keys
+    scale = torch.full((), float(stride), device=device)
     candidates = []
-    limits = upload(reach.astype(np.float32), device)
-    outlines = upload(np.ascontiguousarray(points), device)
     for index, vertices in _groups(rows[:, VERTICES], pixels):
         ends = pixels[index].cumsum()
-        columns = [index, ends - pixels[index], sides[index, 0], *first[index].T]
-        columns += [rows[index, IMAGE], rows[index, IGNORED], ends]
-        table = upload(np.array(columns, dtype=np.int64), device)
+        table = np.vstack([ends, ends - pixels[index], columns[:, index]])
+        # Sizes of 1 would be compiled apart. No pixel reaches the repeated last word.
+        table = upload(np.column_stack([table, table[:, -1]]), device)
+        outlines = upload(points[np.append(index, index[-1]), :vertices], device)
         step = max(1, _PAIRS_AT_ONCE // vertices)
         for begin in range(0, ends[-1], step):
             pixel = torch.arange(begin, min(begin + step, ends[-1]), device=device)
-            owner = torch.searchsorted(table[-1], pixel, right=True)
-            row, start, side, left, top, image, ignored, _ = table[:, owner]
-            x, y = left + (pixel - start) % side, top + (pixel - start) // side
-            distance = signed_distance(
-                (x + 0.5) * stride, (y + 0.5) * stride, outlines[:, :vertices][row]
-            )
-            distance = torch.where(ignored > 0, distance.clamp(min=0), distance)
-            distance = distance.masked_fill(distance > limits[row], FAR)
-            key = (distance * _STEPS_PER_PIXEL).round().long() * (1 << _INDEX_BITS) + row
-            candidates.append(((image * height + y) * width + x, key))
+            candidates.append(pixel_keys(pixel, table, outlines, scale))
 
     next_keys = keys.clone()
-    for place, key in candidates:
+    if candidates:
+        place, key = map(torch.cat, zip(*candidates, strict=True))
         keys.scatter_reduce_(0, place, key, 'amin')
-    for place, key in candidates:
         next_keys.scatter_reduce_(0, place, key.masked_fill(key == keys[place], nothing), 'amin')
-    distance, next_distance = (
-        (x.view(shape) >> _INDEX_BITS) / _STEPS_PER_PIXEL for x in (keys, next_keys)
-    )
-    return distance, keys.view(shape) & ((1 << _INDEX_BITS) - 1), next_distance
+    return keys.view(shape), next_keys.view(shape)
+
+
+def read_keys(keys: Tensor) -> tuple[Tensor, Tensor]:
+    """Return the signed distances, and the rows of the words that they are measured to."""
+    return (keys >> _INDEX_BITS) / _STEPS_PER_PIXEL, keys & ((1 << _INDEX_BITS) - 1)

@@ -1,0 +1,69 @@
+"""Score the merge beside each level alone, and without border augmentation.
+
+For each size, each way of decoding takes its threshold from the validation split. The network
+runs once for each image.
+"""
+
+import argparse
+import copy
+import itertools
+from pathlib import Path
+from typing import Any
+
+import mmengine
+
+from polyoffset_mmocr.apis.loading import load_detector
+from polyoffset_mmocr.datasets.images import read_image
+from polyoffset_mmocr.engine.validation import LOWEST_THRESHOLD
+from polyoffset_mmocr.evaluation import Sample, Scorer
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument('--data', type=Path, default=Path('data/icdar2015'))
+    parser.add_argument('--model')
+    parser.add_argument('--weights')
+    parser.add_argument('--quad', action='store_true', default=None)
+    parser.add_argument('--sizes', nargs='+', type=int, default=[0], help='0 is the default rule')
+    parser.add_argument('--splits', nargs='+', choices=('val', 'test'), default=['val', 'test'])
+    parser.add_argument('--merge-only', action='store_true')
+
+
+def variants(decoder: Any, merge_only: bool) -> dict[str, Any]:
+    changes: dict[str, dict] = {'merge': {}}
+    if not merge_only:
+        changes['no border'] = dict(border_augmentation=False)
+        changes |= {f'alpha {alpha}': dict(use_alphas=[alpha]) for alpha in decoder.layout.alphas}
+    decoders = {name: copy.copy(decoder) for name in changes}
+    for name, change in changes.items():
+        vars(decoders[name]).update(change, score_thr=LOWEST_THRESHOLD)
+    return decoders
+
+
+def scorers(model: Any, decoders: dict[str, Any], labels: Path) -> dict[str, Scorer]:
+    samples: dict[str, list] = {name: [] for name in decoders}
+    for record in mmengine.load(labels)['data_list']:
+        image = read_image(labels.parent / record['img_path'], record.get('orientation', 1))
+        truth = [[word[key] for word in record['instances']] for key in ('polygon', 'ignore')]
+        maps, shape, scale = model.maps(image)
+        for name, decoder in decoders.items():
+            found = decoder.collect(decoder.launch(maps, shape, scale))
+            samples[name].append(Sample(*truth, *found))
+    return {name: Scorer(found) for name, found in samples.items()}
+
+
+def run(args: argparse.Namespace) -> None:
+    model = load_detector(args.model, args.weights, quad=args.quad)
+    decoders = variants(model.det_head.postprocessor, args.merge_only)
+    thresholds: dict[tuple, float | None] = {}
+    for size, split in itertools.product(args.sizes, args.splits):
+        model.data_preprocessor.size = size or None
+        for name, scorer in scorers(model, decoders, args.data / f'textdet_{split}.json').items():
+            if split == 'val':
+                thresholds[size, name] = scorer.best().score_thr
+            threshold = thresholds.get((size, name), model.det_head.postprocessor.score_thr)
+            precision, recall, hmean, _ = scorer.score(threshold)
+            print(
+                f'{args.data.name} {split:4} size {size or "default":7} {name:10} at {threshold:.2f}: '
+                f'P {precision:.1%} R {recall:.1%} F {hmean:.1%} {scorer.errors(threshold)}',
+                flush=True,
+            )
