@@ -4,3 +4,5 @@ _base_ = [
     '../_base_/schedule.py',
     '../_base_/runtime.py',
 ]
+
+train_cfg = dict(max_iters=20000)

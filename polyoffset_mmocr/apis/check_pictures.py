@@ -49,7 +49,7 @@ def draw_sample(dataset: Any, generator: PolyOffsetTargetGenerator, number: int)
     grey = cv2.cvtColor(cv2.resize(pixels, shape[::-1]), cv2.COLOR_BGR2GRAY)
     ground = _paint(np.dstack([grey] * 3) / np.float32(4), (1 - valid[0]) / 2, _IGNORED)
 
-    levels = np.argsort(-generator.signed_alphas)  # The widest first, so that each one shows.
+    levels = np.argsort(generator.signed_alphas)[::-1]  # The widest first, so that each one shows.
     texts = borders = ground
     for level, colour in zip(levels, np.resize(_LEVELS, (len(levels), 3)), strict=True):
         texts, borders = _paint(texts, text[level], colour), _paint(borders, border[level], colour)
@@ -64,7 +64,7 @@ def draw_sample(dataset: Any, generator: PolyOffsetTargetGenerator, number: int)
     for polygon, ignored in words:
         points = np.rint(np.reshape(polygon, (-1, 2)) * zoom).astype(np.int32)
         cv2.polylines(outlined, [points], True, _IGNORED if ignored else _WORD, 1, cv2.LINE_AA)
-    alphas = ', '.join(f'{abs(alpha):.3g}' for alpha in generator.signed_alphas[levels])
+    alphas = ', '.join(f'{abs(alpha):.3g}' for alpha in np.take(generator.signed_alphas, levels))
     panels = {
         f'{width}x{height} sample: words green, ignored pink': outlined,
         f'text, at alpha {alphas}': texts,
