@@ -27,6 +27,7 @@ class Blobs:
         self.det_head = SimpleNamespace(
             postprocessor=SimpleNamespace(text_repr_type=text_repr_type)
         )
+        self.data_preprocessor = SimpleNamespace(stage=np.copy)
         self.threads, self.largest = set(), 0
 
     def launch(self, image):

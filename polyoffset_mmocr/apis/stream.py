@@ -55,23 +55,23 @@ def detect_each(
     """
     budget = _PixelBudget(PIXELS_IN_FLIGHT)
 
-    def read(index: int) -> tuple[np.ndarray, int]:
+    def read(index: int) -> tuple[np.ndarray, int, Any]:
         item = items[index]
         if isinstance(item, np.ndarray):
-            return as_bgr(item), 1
-        with open_image(item.path, item.page) as stored:
-            budget.take(index, math.prod(stored.size))
-            return stored.decode(), stored.orientation
+            image, orientation = as_bgr(item), 1
+        else:
+            with open_image(item.path, item.page) as stored:
+                budget.take(index, math.prod(stored.size))
+                image, orientation = stored.decode(), stored.orientation
+        return image, orientation, image if tile else model.data_preprocessor.stage(image)
 
-    def launch(
-        pixels: Callable[[], tuple[np.ndarray, int]],
-    ) -> Callable[[], Detection | InputError]:
+    def launch(pixels: Callable[[], tuple]) -> Callable[[], Detection | InputError]:
         """Start the network on an item, and return the call that decodes it."""
         try:
-            image, orientation = pixels()
+            image, orientation, staged = pixels()
         except InputError as error:
             return functools.partial(InputError, str(error))
-        collect = _launch(model, image, tile)
+        collect = _launch(model, staged, tile)
         return lambda: Detection(image, orientation, *collect())
 
     def complete(index: int, found: Detection | InputError) -> T | InputError:
@@ -109,7 +109,7 @@ def detect_each(
         finishing.shutdown(cancel_futures=True)
 
 
-def _launch(model: Any, image: np.ndarray, tile: int | None) -> Callable[[], Words]:
+def _launch(model: Any, image: Any, tile: int | None) -> Callable[[], Words]:
     boxes = tile_boxes(image.shape[1], image.shape[0], tile) if tile else []
     if len(boxes) < 2:
         return functools.partial(model.collect, model.launch(image))

@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
 import torch
 import torch.nn.functional as F
@@ -11,7 +12,7 @@ from mmocr.registry import MODELS
 from torch import Tensor
 
 from ..geometry.sizing import SizeRule
-from .hardware import compiled, upload
+from .hardware import compiled
 
 
 def distort_and_normalise(images: Tensor, colour: Tensor, mean: Tensor, std: Tensor) -> Tensor:
@@ -26,10 +27,10 @@ def distort_and_normalise(images: Tensor, colour: Tensor, mean: Tensor, std: Ten
     return (result.clamp(0, 255).permute(0, 3, 1, 2) - mean) / std
 
 
-@functools.lru_cache(maxsize=128)
-def _repeated(values: Tensor, width: int) -> Tensor:
-    """Lay a colour's values along a row: rows vectorise, where a last axis of 3 does not."""
-    return values.flatten().repeat(width)
+@functools.lru_cache(maxsize=64)
+def _row_constants(mean: Tensor, std: Tensor, width: int) -> tuple[Tensor, Tensor]:
+    """Lay the normalisation along a row: rows vectorise, where a last axis of 3 does not."""
+    return (-mean / std).flatten().repeat(width), (1 / std).flatten().repeat(width)
 
 
 @MODELS.register_module()
@@ -77,21 +78,34 @@ class PolyOffsetDataPreprocessor(TextDetDataPreprocessor):
         if training or not samples or samples[0].get('scale_factor') is not None:
             return super().forward(data, training)
 
-        inputs = [self.prepare(image.permute(1, 2, 0).cpu().numpy()) for image in data['inputs']]
+        inputs = [
+            self.prepare(self.stage(x.permute(1, 2, 0).cpu().numpy())) for x in data['inputs']
+        ]
         for image, resized, sample in zip(data['inputs'], inputs, samples, strict=True):
             scale = resized.shape[2] / image.shape[2], resized.shape[1] / image.shape[1]
             sample.set_metainfo(dict(img_shape=tuple(resized.shape[1:]), resized_by=scale))
         return dict(inputs=inputs, data_samples=samples)
 
-    def prepare(self, image: np.ndarray) -> Tensor:
-        """Turn one BGR (height, width, 3) image into a resized, normalised (3, h, w) one."""
-        shape = self.size.apply(*image.shape[:2])
-        pixels = upload(image, self.mean.device).expand(-1, -1, 3)
-        if shape != image.shape[:2]:
+    def stage(self, image: np.ndarray) -> Tensor:
+        """Copy a BGR or grey image, as RGB, to where the device can fetch it. Any thread may."""
+        dtype = torch.uint8 if image.dtype == np.uint8 else torch.float32
+        staged = torch.empty((*image.shape[:2], 3), dtype=dtype, pin_memory=self.mean.is_cuda)
+        pixels = staged.numpy()
+        grey = image.ndim == 2 or image.shape[2] == 1
+        code = cv2.COLOR_GRAY2RGB if grey else cv2.COLOR_BGR2RGB
+        cv2.cvtColor(image.astype(pixels.dtype, copy=False), code, pixels)
+        return staged
+
+    def prepare(self, staged: Tensor) -> Tensor:
+        """Turn a staged image into a resized, normalised (3, height, width) one on the device."""
+        mean, std = self.mean, self.std
+        shape = self.size.apply(*staged.shape[:2])
+        pixels = staged.to(mean.device, non_blocking=True)
+        if shape != staged.shape[:2]:
             # Only CPUs resize uint8, and there it is several times faster.
             batch = (pixels if pixels.device.type == 'cpu' else pixels.float())[None]
             batch = F.interpolate(batch.permute(0, 3, 1, 2), shape, mode='bilinear', antialias=True)
             pixels = batch[0].permute(1, 2, 0)
-        rows = torch.stack(pixels.unbind(2)[::-1], dim=2).view(shape[0], -1).float()
-        mean, std = _repeated(self.mean, shape[1]), _repeated(self.std, shape[1])
-        return rows.sub_(mean).div_(std).view(*shape, 3).permute(2, 0, 1)
+        shift, factor = _row_constants(mean, std, shape[1])
+        rows = torch.addcmul(shift, pixels.reshape(shape[0], -1), factor)
+        return rows.view(*shape, 3).permute(2, 0, 1)

@@ -71,13 +71,19 @@ class PolyOffset(SingleStageTextDetector):
             pending.append(decoder.launch_for(self._maps(image[:, :height, :width]), sample))
         return list(map(decoder.attach, data_samples, map(decoder.collect, pending)))
 
-    def launch(self, image: np.ndarray) -> Pending:
-        """Start on one uint8 BGR image without waiting for the device. Call it from one thread."""
+    def launch(self, image: np.ndarray | Tensor) -> Pending:
+        """Start on one image without waiting for the device. Call it from one thread.
+
+        The image is a uint8 BGR array, or what ``data_preprocessor.stage`` made of one.
+        """
         return self.det_head.postprocessor.launch(*self.maps(image))
 
-    def maps(self, image: np.ndarray) -> tuple[Tensor, Sequence[int], Sequence[float]]:
+    def maps(self, image: np.ndarray | Tensor) -> tuple[Tensor, Sequence[int], Sequence[float]]:
         """Return an image's maps, the shape that it was resized to, and its scale along x and y."""
-        resized = self.data_preprocessor.prepare(image)
+        preprocessor = self.data_preprocessor
+        resized = preprocessor.prepare(
+            image if isinstance(image, Tensor) else preprocessor.stage(image)
+        )
         scale = resized.shape[2] / image.shape[1], resized.shape[1] / image.shape[0]
         return self._maps(resized), resized.shape[1:], scale
 
@@ -114,7 +120,7 @@ class _Frozen:
     def __init__(self, network: nn.Module) -> None:
         self.network = FastNetwork(network)
         tensors = (*network.parameters(), *network.buffers())
-        self._tensors = [tensor for tensor in tensors if not tensor.is_inference()]
+        self._tensors = [x for x in tensors if x.is_floating_point() and not x.is_inference()]
         self._versions = self._read_versions()
 
     def _read_versions(self) -> list[int]:

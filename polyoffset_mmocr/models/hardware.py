@@ -49,13 +49,12 @@ def compiled(
 
 def upload(array: np.ndarray, device: torch.device) -> torch.Tensor:
     """Copy an array to the device without waiting for the work that is queued there."""
-    if device.type != 'cuda':
-        return torch.from_numpy(np.ascontiguousarray(array)).to(device)
-    dtype = torch.from_numpy(np.empty(0, array.dtype)).dtype
-    pinned = torch.empty(array.shape, dtype=dtype, pin_memory=True)
-    # torch's own copy wakes every core, and then waits for those that are busy reading images.
-    np.copyto(pinned.numpy(), array)
-    return pinned.to(device, non_blocking=True)
+    tensor = torch.from_numpy(np.ascontiguousarray(array))
+    if device.type == 'cuda':
+        tensor = torch.empty_like(tensor, pin_memory=True)
+        # torch's own copy wakes every core, and then waits for those that the workers hold.
+        np.copyto(tensor.numpy(), array)
+    return tensor.to(device, non_blocking=True)
 
 
 @functools.cache

@@ -1,6 +1,6 @@
 """Text instance inference, section 3.4.
 
-Shapes: one image's maps are (height, width, channels) at stride 2, and its masks are
+Shapes: one image's maps are (channels, height, width) at stride 2, and its masks are
 (levels, height, width). Components are found on those. Only the ones that are kept are enlarged
 to the input's resolution and traced.
 """
@@ -30,15 +30,17 @@ Detections = tuple[list[np.ndarray], np.ndarray]
 class Pending(NamedTuple):
     """One image's maps on their way to the host."""
 
-    maps: Tensor
-    masks: Tensor
+    maps: np.ndarray
+    masks: np.ndarray
     scale: np.ndarray  # input pixels to an original pixel, along x and y
     copied: Any  # a CUDA event, or None
 
 
 def border_augmentation(text: Any, border: Any) -> Any:
     """Equation 6 on logits: the result is above 0 where there is text and no border."""
-    return text if border is None else text.clip(max=-border)
+    if border is None:
+        return text
+    return (torch if isinstance(text, Tensor) else np).minimum(text, -border)
 
 
 def polygon_scores(components: Components, text_logits: np.ndarray) -> np.ndarray:
@@ -118,37 +120,38 @@ class PolyOffsetPostprocessor(BaseTextDetPostProcessor):
         ``shape`` is the height and width of the network's input without its padding, and
         ``scale`` how much the image was enlarged along x and y to make it.
         """
-        height, width = (math.ceil(side / STRIDE) for side in shape[:2])
-        maps = maps.detach()[:, :height, :width]
-        maps = maps.to(torch.float32 if maps.dtype == torch.bfloat16 else maps.dtype)
-        masks = torch.stack(
-            [self._margin(maps[level :: self.layout.levels]) > 0 for level in self._levels()]
-        )
+        maps = maps.detach()
+        maps = maps.float() if maps.dtype == torch.bfloat16 else maps  # NumPy has no bf16
+        masks = self._margin(*self.layout.split(maps, axis=0)[:2]) > 0
         copied = None
         if maps.is_cuda:
             stream = torch.cuda.current_stream(maps.device)
-            maps, masks = (x.to('cpu', non_blocking=True) for x in (maps.contiguous(), masks))
+            maps, masks = maps.to('cpu', non_blocking=True), masks.to('cpu', non_blocking=True)
             copied = stream.record_event()
-        factors = np.array((1, 1) if scale is None else scale[:2], np.float32)
-        return Pending(maps.cpu().permute(1, 2, 0), masks.cpu(), factors, copied)
+        height, width = math.ceil(shape[0] / STRIDE), math.ceil(shape[1] / STRIDE)
+        return Pending(
+            maps.cpu().numpy()[:, :height, :width],
+            masks.cpu().numpy()[:, :height, :width],
+            np.array((1, 1) if scale is None else scale[:2], np.float32),
+            copied,
+        )
 
     def collect(self, pending: Pending) -> Detections:
         """Wait for the maps and decode them: flat float32 polygons, and their scores."""
         if pending.copied is not None:
             pending.copied.synchronize()
-        maps, masks = pending.maps.numpy(), pending.masks.numpy()
-        components = Components(masks)
+        maps, levels = pending.maps, np.array(self._levels())
+        components = Components(pending.masks[levels])
         if not len(components):
             return [], np.zeros(0, np.float32)
-        text, _, offset = self.layout.split(maps, axis=2)
-        levels = np.array(self._levels())
-        pixels = components.y, components.x, levels[components.pixel_level]
+        text, _, offset = self.layout.split(maps, axis=0)
+        pixels = levels[components.pixel_level], components.y, components.x
         scores = polygon_scores(components, text[pixels].astype(np.float32))
         usable = components.area * STRIDE**2 >= self.min_area
         if self.suppression == 'level' and len(levels) > 1:
             usable &= merge_levels(components, scores, shallow=0, deep=1)
             # Deeper maps are less sure everywhere, so one map scores all the words.
-            shallow = text[components.y, components.x, levels[0]]
+            shallow = text[levels[0]][components.y, components.x]
             scores = polygon_scores(components, shallow.astype(np.float32))
         chosen = np.flatnonzero(usable & (scores >= self.score_thr))
 
@@ -175,10 +178,8 @@ class PolyOffsetPostprocessor(BaseTextDetPostProcessor):
             alphas = sorted({inward[0], inward[-1]}) if inward else alphas[:1]
         return [self.layout.alphas.index(alpha) for alpha in alphas]
 
-    def _margin(self, maps: Any) -> Any:
-        """Take one level's maps, channels first, to a map that is above 0 on its kernels."""
-        bordered = self.layout.border and self.border_augmentation
-        return border_augmentation(maps[0], maps[1] if bordered else None)
+    def _margin(self, text: Any, border: Any) -> Any:
+        return border_augmentation(text, border if self.border_augmentation else None)
 
     def _restore(
         self,
@@ -190,10 +191,12 @@ class PolyOffsetPostprocessor(BaseTextDetPostProcessor):
         offsets: np.ndarray,
     ) -> np.ndarray | None:
         left, top = max(box[0] - 1, 0), max(box[1] - 1, 0)
-        right, bottom = min(box[2] + 1, maps.shape[1]), min(box[3] + 1, maps.shape[0])
-        patch = maps[top:bottom, left:right, level :: self.layout.levels].astype(np.float32)
-        margin = self._margin(patch.transpose(2, 0, 1))
-        margin[components.others(index, [left, top, right, bottom])] = -1
+        right, bottom = min(box[2] + 1, maps.shape[2]), min(box[3] + 1, maps.shape[1])
+        patch = maps[level : -self.layout.levels : self.layout.levels, top:bottom, left:right]
+        patch = patch.astype(np.float32)
+        margin = self._margin(patch[0], patch[1] if self.layout.border else None)
+        if np.count_nonzero(margin > 0) > components.area[index]:
+            margin[components.others(index, [left, top, right, bottom])] = -1
         contour = outline(margin, STRIDE, (left * STRIDE, top * STRIDE))
         if contour is None:
             return None
@@ -203,7 +206,7 @@ class PolyOffsetPostprocessor(BaseTextDetPostProcessor):
             distance = offset_distance(self.layout.alphas[level], math.exp(min(distance, 20)))
         if not math.isfinite(distance):
             return None
-        distance = min(max(distance, 0), STRIDE * max(maps.shape[:2]))
+        distance = min(max(distance, 0), STRIDE * max(maps.shape[1:]))
         # The kernel's edge is half a pixel outside its contour.
         distance = 0.5 - self.layout.directions[level] * distance
         if self.text_repr_type == 'quad':

@@ -52,34 +52,43 @@ class FastNetwork:
         self.multiple = 64 if self.device.type == 'cuda' else 32
         with torch.autocast(self.device.type, enabled=False), _no_autotuning():
             self.network = folded_copy(network).to(self.dtype, memory_format=torch.channels_last)
-        self._graphs: dict[torch.Size, _Graph] = {}
+        self._graphs: dict[tuple[int, int], _Graph] = {}
         self._seen: Counter = Counter()
 
     def __call__(self, image: Tensor) -> Tensor:
-        image = pad_to_multiple(image.to(self.dtype), self.multiple)
-        image = image.contiguous(memory_format=torch.channels_last)
-        if image.shape not in self._graphs:
-            self._seen[image.shape] += 1
+        height, width = image.shape[2:]
+        shape = height + -height % self.multiple, width + -width % self.multiple
+        graph = self._graphs.get(shape)
+        if graph is None:
+            padded = torch.empty(
+                (1, 3, *shape),
+                dtype=self.dtype,
+                device=self.device,
+                memory_format=torch.channels_last,
+            )
+        else:
+            padded = graph.input
+        padded.zero_()[:, :, :height, :width] = image
+        if graph is None:
+            self._seen[shape] += 1
             with torch.autocast(self.device.type, enabled=False), _no_autotuning():
-                if not self._worth_a_graph(image):
-                    return self.network(image)
-                self._graphs[image.shape] = self._capture(image)
-        graph = self._graphs[image.shape]
-        graph.input.copy_(image)
+                if not self._worth_a_graph(shape):
+                    return self.network(padded)
+                graph = self._graphs[shape] = self._capture(padded)
         graph.graph.replay()
         return graph.output
 
-    def _worth_a_graph(self, image: Tensor) -> bool:
+    def _worth_a_graph(self, shape: tuple[int, int]) -> bool:
         return (
-            image.is_cuda
+            self.device.type == 'cuda'
             and RECENT_TORCH
-            and self._seen[image.shape] > 2
+            and self._seen[shape] > 2
             and len(self._graphs) < MAX_GRAPHS
-            and image[0, 0].numel() <= MAX_GRAPH_PIXELS
+            and shape[0] * shape[1] <= MAX_GRAPH_PIXELS
         )
 
-    def _capture(self, image: Tensor) -> _Graph:
-        graph, static = torch.cuda.CUDAGraph(), image.clone()
+    def _capture(self, static: Tensor) -> _Graph:
+        graph = torch.cuda.CUDAGraph()
         # Graphs never run at once, so they share their working memory.
         pool = next(iter(self._graphs.values())).graph.pool() if self._graphs else None
         main, side = torch.cuda.current_stream(self.device), torch.cuda.Stream(self.device)
