@@ -7,7 +7,10 @@ from .errors import InputError
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel holds the configs inside the package, and a checkout beside it.
 CONFIGS = _PACKAGE / 'configs' if (_PACKAGE / 'configs').is_dir() else _PACKAGE.parent / 'configs'
-BUNDLED = {'default': 'polyoffset_resnet18_fpnc_mixed.py'}
+BUNDLED = {
+    'default': 'polyoffset_resnet18_fpnc_mixed.py',
+    'small': 'polyoffset_mobilenetv4_fpnc_icdar2015-synth.py',
+}
 
 
 def pretrained(name: str = 'default') -> tuple[str, str]:

@@ -11,13 +11,14 @@ from PIL import Image, ImageDraw, ImageFont
 from safetensors.torch import save_file
 from torch import nn
 
-from polyoffset_mmocr import pretrained
+from polyoffset_mmocr import PolyOffsetInferencer, pretrained
 from polyoffset_mmocr.errors import InputError
 from polyoffset_mmocr.geometry.sizing import SizeRule
 from polyoffset_mmocr.models import PolyOffsetNeck
 from polyoffset_mmocr.models.depthwise import DepthwiseConv, use_fast_depthwise
 from polyoffset_mmocr.models.folding import folded_copy
 from polyoffset_mmocr.models.upsample import BilinearConv, interleave
+from polyoffset_mmocr.paths import BUNDLED
 
 
 def sign(width, height):
@@ -116,6 +117,13 @@ def test_portrait_and_landscape_give_the_same_polygons_singly_and_in_a_batch(inf
     singly = polygons_of(inferencer, images)
     assert polygons_of(inferencer, images, batch_size=2) == singly
     assert all(iou(found, word) > 0.5 for (found,), (_, word) in zip(singly, signs, strict=True))
+
+
+@pytest.mark.parametrize('name', BUNDLED)
+def test_each_bundled_model_finds_a_word(name):
+    image, word = sign(300, 200)
+    ((found,),) = polygons_of(PolyOffsetInferencer(name, device='cpu', size=400), np.array(image))
+    assert iou(found, word) > 0.5
 
 
 def test_the_fast_network_agrees_with_fp32(inferencer, monkeypatch):

@@ -19,6 +19,6 @@ model = dict(
         in_channels=128,
         alphas=(0.9, 0.75, 0.6),
         module_loss=dict(type='PolyOffsetModuleLoss', compile=True),
-        postprocessor=dict(type='PolyOffsetPostprocessor', text_repr_type='poly', score_thr=0.7),
+        postprocessor=dict(type='PolyOffsetPostprocessor', text_repr_type='poly', score_thr=0.76),
     ),
 )

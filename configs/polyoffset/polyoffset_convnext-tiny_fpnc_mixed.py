@@ -1,4 +1,4 @@
-# The most accurate config.
+# A stronger backbone, from timm, for a quarter of an hour on an H100.
 _base_ = ['polyoffset_resnet18_fpnc_mixed.py']
 
 model = dict(
@@ -14,4 +14,5 @@ model = dict(
     neck=dict(in_channels=[96, 192, 384, 768], lateral_channels=192, out_channels=48),
     det_head=dict(in_channels=192),
 )
+train_cfg = dict(max_iters=20000, max_minutes=14.5)
 optim_wrapper = dict(paramwise_cfg=dict(backbone_lr_mult=0.25))

@@ -19,4 +19,5 @@ _real.update(weight=0.65, scale=(0.7, 2.0))
 _synthetic.update(weight=0.35)
 _synthetic.dataset.backgrounds = ['data/icdar2015/textdet_train.json']
 train_dataloader = dict(dataset=dict(sources=[_real, _synthetic]))
+train_cfg = dict(max_iters=13300)
 optim_wrapper = dict(optimizer=dict(lr=2e-3), paramwise_cfg=dict(backbone_lr_mult=0.7))

@@ -1,3 +1,4 @@
+# The bundled default model.
 _base_ = [
     '../_base_/resnet18_fpnc.py',
     '../_base_/mixed.py',
@@ -5,4 +6,4 @@ _base_ = [
     '../_base_/runtime.py',
 ]
 
-train_cfg = dict(max_iters=20000)
+train_cfg = dict(max_iters=15000)

@@ -6,6 +6,6 @@ _base_ = [
 ]
 
 model = dict(
-    data_preprocessor=dict(size=1920),
-    det_head=dict(postprocessor=dict(text_repr_type='quad')),
+    data_preprocessor=dict(size=1600),
+    det_head=dict(postprocessor=dict(text_repr_type='quad', score_thr=0.82)),
 )

@@ -24,7 +24,7 @@ class ImageCache:
 
     def _slot(self, index: int) -> np.ndarray:
         start = self._ends[index - 1] if index else 0
-        pixels = np.frombuffer(self._pixels, np.uint8)[start : self._ends[index]]
+        pixels = np.frombuffer(memoryview(self._pixels), np.uint8)[start : self._ends[index]]
         return pixels.reshape(*self.shapes[index], 3)
 
     def get(self, index: int) -> tuple[np.ndarray, tuple[int, int]] | None:
@@ -34,4 +34,4 @@ class ImageCache:
 
     def put(self, index: int, image: np.ndarray, size: tuple[int, int]) -> None:
         self._slot(index)[:] = image
-        self._sizes[2 * index : 2 * index + 2] = size
+        self._sizes[2 * index : 2 * index + 2] = list(size)

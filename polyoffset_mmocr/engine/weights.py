@@ -15,6 +15,7 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from ..errors import InputError
+from ..models.timm_backbone import CLASSIFIER_PARTS
 
 Weights = dict[str, Tensor]
 
@@ -104,7 +105,7 @@ class PretrainedBackboneInit:
     """
 
     # What an ImageNet classifier has beyond its backbone, in torchvision and timm.
-    CLASSIFIER = ('fc', 'head', 'classifier', 'conv_head', 'norm_head', 'bn2', 'norm', 'norm_pre')
+    CLASSIFIER = (*CLASSIFIER_PARTS, 'bn2', 'norm', 'norm_pre')
 
     def __init__(self, checkpoint: str, prefix: str = '') -> None:
         self.checkpoint, self.prefix = checkpoint, prefix

@@ -79,8 +79,8 @@ def nearest_words(
     nothing = int(FAR * _STEPS_PER_PIXEL) << _INDEX_BITS | len(rows)
     keys = torch.full((int(np.prod(shape)),), nothing, device=device)
     corners = (rows[:, IMAGE].astype(np.int64) * height + first[:, 1]) * width + first[:, 0]
-    columns = [np.arange(len(rows)), sides[:, 0], *first.T, corners, np.full(len(rows), width)]
-    columns = np.array([*columns, rows[:, IGNORED], reach * _STEPS_PER_PIXEL], dtype=np.int64)
+    places = [np.arange(len(rows)), sides[:, 0], *first.T, corners, np.full(len(rows), width)]
+    columns = np.array([*places, rows[:, IGNORED], reach * _STEPS_PER_PIXEL], dtype=np.int64)
     pixel_keys = compiled(_pixel_keys, device, dynamic=True) if compile else _pixel_keys
     scale = torch.full((), float(stride), device=device)
     candidates = []

@@ -4,9 +4,11 @@ from typing import Any
 
 from mmengine.model import BaseModule
 from mmocr.registry import MODELS
-from torch import Tensor
+from torch import Tensor, nn
 
 from .depthwise import use_fast_depthwise
+
+CLASSIFIER_PARTS = ('fc', 'head', 'classifier', 'conv_head', 'norm_head')
 
 
 @MODELS.register_module()
@@ -28,6 +30,10 @@ class TimmBackbone(BaseModule):
         last_of_stride = {level['reduction']: i for i, level in enumerate(info)}
         self.indices = [last_of_stride[stride] for stride in (4, 8, 16, 32)]
         self.timm_model.prune_intermediate_layers(self.indices, prune_norm=True, prune_head=True)
+        # What pruning leaves of the classifier differs between timm's releases. Weights must not.
+        for part in CLASSIFIER_PARTS:
+            if hasattr(self.timm_model, part):
+                setattr(self.timm_model, part, nn.Identity())
         use_fast_depthwise(self.timm_model)
 
     def forward(self, x: Tensor) -> list[Tensor]:

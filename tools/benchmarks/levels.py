@@ -63,7 +63,8 @@ def run(args: argparse.Namespace) -> None:
             threshold = thresholds.get((size, name), model.det_head.postprocessor.score_thr)
             precision, recall, hmean, _ = scorer.score(threshold)
             print(
-                f'{args.data.name} {split:4} size {size or "default":7} {name:10} at {threshold:.2f}: '
-                f'P {precision:.1%} R {recall:.1%} F {hmean:.1%} {scorer.errors(threshold)}',
+                f'{args.data.name} {split:4} size {size or "default":7} {name:10}',
+                f'at {threshold:.2f}: P {precision:.1%} R {recall:.1%} F {hmean:.1%}',
+                scorer.errors(threshold),
                 flush=True,
             )
