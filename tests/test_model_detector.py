@@ -15,6 +15,7 @@ from polyoffset_mmocr import PolyOffsetInferencer, pretrained
 from polyoffset_mmocr.errors import InputError
 from polyoffset_mmocr.geometry.sizing import SizeRule
 from polyoffset_mmocr.models import PolyOffsetNeck
+from polyoffset_mmocr.models.channels_last import to_channels_last
 from polyoffset_mmocr.models.depthwise import DepthwiseConv, use_fast_depthwise
 from polyoffset_mmocr.models.folding import folded_copy
 from polyoffset_mmocr.models.upsample import BilinearConv, interleave
@@ -89,6 +90,15 @@ def test_any_backbone_folds_to_the_same_network(backbone, channels):
     folded = folded_copy(network)
     assert not any(isinstance(module, nn.BatchNorm2d) for module in folded.modules())
     torch.testing.assert_close(folded(x), network.eval()(x), atol=1e-3, rtol=1e-3)
+
+
+def test_a_narrow_strided_convolution_trains_in_channels_last():
+    plain, x = nn.Conv2d(8, 16, 1, stride=2), torch.randn(4, 8, 159, 160)
+    changed = copy.deepcopy(plain)
+    to_channels_last(changed)
+    for conv, layout in ((plain, torch.contiguous_format), (changed, torch.channels_last)):
+        conv(x.contiguous(memory_format=layout)).square().mean().backward()
+    torch.testing.assert_close(changed.weight.grad, plain.weight.grad)
 
 
 def test_a_convolution_with_a_second_reader_is_not_folded():

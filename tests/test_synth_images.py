@@ -14,7 +14,6 @@ from mmocr.registry import DATASETS
 from PIL import Image
 
 from polyoffset_mmocr import cli
-from polyoffset_mmocr.apis.synth import write_dataset
 from polyoffset_mmocr.datasets.crops import CropKey
 from polyoffset_mmocr.datasets.synth.fonts import dejavu_files
 from polyoffset_mmocr.datasets.synth.generator import KINDS, TextImageGenerator
@@ -154,14 +153,15 @@ def test_the_command_writes_a_set_that_mmocr_reads(tmp_path, capsys):
 
 
 def test_workers_change_nothing_and_the_command_loads_no_torch(tmp_path):
-    write_dataset(generator(), tmp_path / 'one', 9)
-    options = ['synth', '--count', '9', '--size', '256', '--workers', '2', '--fonts', *FONTS]
+    options = ['synth', '--count', '9', '--size', '256', '--fonts', *FONTS]
     code = (
         'import sys, polyoffset_cli; from polyoffset_mmocr import cli;'
         'sys.exit(cli.run() or "torch" in sys.modules)'
     )
-    subprocess.run([sys.executable, '-c', code, *options, '--out', tmp_path / 'two'], check=True)
-    assert files(tmp_path / 'one') == files(tmp_path / 'two')
+    for workers in '12':
+        chosen = ['--workers', workers, '--out', tmp_path / workers]
+        subprocess.run([sys.executable, '-c', code, *options, *chosen], check=True)
+    assert files(tmp_path / '1') == files(tmp_path / '2')
 
 
 def test_earlier_output_is_kept_and_a_stopped_run_leaves_nothing(tmp_path, capsys, monkeypatch):

@@ -10,6 +10,7 @@ from mmocr.registry import MODELS
 from mmocr.structures import TextDetDataSample
 from torch import Tensor, nn
 
+from .channels_last import to_channels_last
 from .hardware import compiled, keep_freed_memory
 from .postprocessor import Detections, Pending
 from .runtime import FastNetwork, pad_to_multiple
@@ -43,7 +44,7 @@ class PolyOffset(SingleStageTextDetector):
     ) -> None:
         data_preprocessor = data_preprocessor or dict(type='PolyOffsetDataPreprocessor')
         super().__init__(backbone, det_head, neck, data_preprocessor, init_cfg)
-        nn.Module.to(self, memory_format=torch.channels_last)
+        to_channels_last(self)
         self.compile_network, self.fast = compile, fast
         self.network_override: Callable[[Tensor], Tensor] | None = None
         self._frozen: _Frozen | None = None
