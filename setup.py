@@ -20,7 +20,6 @@ setup(
     entry_points={'console_scripts': ['polyoffset = polyoffset_cli:main']},
     # mmcv is absent on purpose: its two distributions overwrite each other's files.
     install_requires=[
-        'fonttools',
         'huggingface_hub',
         'matplotlib',
         'mmdet>=3.1.0,<3.2',
@@ -48,6 +47,6 @@ setup(
             'opendatalab==0.0.9',
         ],
         'onnx': ['onnx', 'onnxruntime'],
-        'dev': ['hypothesis', 'mypy', 'pytest', 'ruff'],
+        'dev': ['fonttools', 'hypothesis', 'mypy', 'pytest', 'ruff'],
     },
 )

@@ -4,17 +4,12 @@ import importlib
 
 REGISTERING_MODULES = [
     'compat',
-    #
     'datasets.synth.dataset',
-    #
     'models',
     'datasets.crops',
     'datasets.transforms',
-    #
     'engine',
-    #
     'datasets.lazy',
-    #
     'evaluation.metrics',
 ]
 

@@ -126,7 +126,9 @@ def test_stock_pipelines_follow_the_orientation_of_the_labels(tmp_path):
     for path in data.glob('*.json'):
         path.write_text(path.read_text().replace('"height"', '"orientation": 6, "height"'))
     job = Job(DBNET, [], None, str(data), None, 1, 'icdar2015', 1, 1)
-    dataset = compare_trial.DATASETS.build(scoring_dataset(Config.fromfile(DBNET), job, 'test'))
+    dataset = compare_trial.DATASETS.build(
+        scoring_dataset(Config.fromfile(DBNET), job, 'test', job.records('test'))
+    )
     assert (len(dataset), dataset[0]['data_samples'].ori_shape) == (1, (SIDE, SIDE // 2))
     assert training_config(job).train_dataloader.dataset.pipeline[0]['type'] == 'ReadImage'
 

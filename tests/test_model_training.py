@@ -78,7 +78,7 @@ def test_a_set_with_only_ignored_labels_is_refused(tmp_path):
 def test_training_and_detection_see_the_same_colours():
     image = torch.randint(0, 256, (1, 32, 32, 3), dtype=torch.uint8)
     preprocessor, rng = PolyOffsetDataPreprocessor(size=32), np.random.default_rng(0)
-    expected = preprocessor.prepare(preprocessor.stage(image[0].numpy()))
+    expected, _ = preprocessor.prepare(preprocessor.stage(image[0].numpy()))
     for photometric in (0, 1):
         colour = torch.from_numpy(Augmentation(photometric=photometric).colour(rng))[None]
         inputs = preprocessor(dict(inputs=image, colour=colour, words=torch.zeros(0)), True)[

@@ -1,5 +1,5 @@
-# ICDAR2015, Total-Text and endless synthetic text.
-_base_ = ['loaders.py']
+# ICDAR2015, Total-Text and endless synthetic text. It is validated and tested on ICDAR2015.
+_base_ = ['icdar2015.py']
 
 train_dataloader = dict(
     dataset=dict(
@@ -38,5 +38,3 @@ train_dataloader = dict(
         rotation=[(0.68, 10), (0.28, 30), (0.04, 90)],
     )
 )
-val_dataloader = dict(dataset=dict(data_root='data/icdar2015', ann_file='textdet_val.json'))
-test_dataloader = dict(dataset=dict(data_root='data/icdar2015', ann_file='textdet_test.json'))

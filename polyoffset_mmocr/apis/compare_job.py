@@ -82,13 +82,12 @@ def _follow_orientation(pipeline: list[dict]) -> None:
         pipeline[:1] = [dict(type='ReadImage'), dict(type='LoadImageFromNDArray')]
 
 
-def scoring_dataset(cfg: Config, job: Job, split: str) -> dict:
-    """Return the config's test set, on the comparison's images and without labels."""
+def scoring_dataset(cfg: Config, job: Job, split: str, records: list[dict[str, Any]]) -> dict:
+    """Return the config's test set, on these records of a split and without labels."""
     test = next(dicts_with('pipeline', cfg.test_dataloader.dataset), None)
     if test is None:
         raise InputError(f'{job.config} has no test pipeline.')
     pipeline = [step for step in test['pipeline'] if step['type'] not in LABEL_TRANSFORMS]
-    records = job.records(split)
     if any('orientation' in record for record in records):
         _follow_orientation(pipeline)
     dataset = dict(type='OCRDataset', test_mode=True, pipeline=pipeline, indices=len(records))

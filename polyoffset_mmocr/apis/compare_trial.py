@@ -47,6 +47,7 @@ from .compare_job import (
     training_config,
     training_data,
 )
+from .outputs import write_whole
 
 ENDLESS = 10**9
 TIMED_IMAGES = 20
@@ -84,7 +85,7 @@ class Split:
 
     def __init__(self, cfg: Config, job: Job, name: str) -> None:
         self.protocol, self.records = job.protocol, job.records(name)
-        self.dataset = DATASETS.build(scoring_dataset(cfg, job, name))
+        self.dataset = DATASETS.build(scoring_dataset(cfg, job, name, self.records))
         self.one_size = len({(r.get('width'), r.get('height')) for r in self.records}) == 1
         self.long_sides: list[int] = []
 
@@ -175,8 +176,7 @@ def main(folder: Path) -> None:
         result = run_trial(Job(**json.loads((folder / JOB).read_text())['job']), folder)
     except (InputError, OSError, FloatingPointError) as error:
         sys.exit(str(error))
-    (folder / 'result.part').write_text(json.dumps(result))
-    (folder / 'result.part').replace(folder / RESULT)
+    write_whole(str(folder / RESULT), json.dumps(result).encode())
 
 
 if __name__ == '__main__':

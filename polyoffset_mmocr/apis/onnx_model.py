@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor, nn
 
 from ..errors import InputError
 from ..models.detector import PolyOffset
 from ..models.folding import folded_copy
+from ..models.runtime import pad_to_multiple
 
 METADATA_KEY = 'polyoffset'
 OPSET = 17
@@ -31,9 +31,7 @@ class _Padded(nn.Module):
         self.network = network
 
     def forward(self, images: Tensor) -> Tensor:
-        # No remainder of a negative number, whose sign differs between Python and ONNX.
-        down, right = (MULTIPLE - 1 - (side + MULTIPLE - 1) % MULTIPLE for side in images.shape[2:])
-        return self.network(F.pad(images, (0, right, 0, down)))
+        return self.network(pad_to_multiple(images, MULTIPLE))
 
 
 def to_onnx(detector: PolyOffset) -> bytes:

@@ -7,7 +7,6 @@ of it, and finishers take the results.
 
 import functools
 import math
-import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -19,11 +18,11 @@ import numpy as np
 
 from ..datasets.images import as_bgr, open_image
 from ..errors import InputError
+from ..machine import usable_cores
 from .inputs import Source
 from .tiles import Words, join_tiles, tile_boxes
 
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, 'sched_getaffinity') else os.cpu_count() or 1
-READERS = min(max(CORES // 2, 1), 8)
+READERS = min(max(usable_cores() // 2, 1), 8)
 FINISHERS = 1
 PIXELS_IN_FLIGHT = 150_000_000
 

@@ -5,6 +5,7 @@ import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from random import Random
 
 import numpy as np
 from numpy.random import Generator
@@ -16,7 +17,7 @@ _GREY = np.tile([0.299, 0.587, 0.114], (3, 1))
 _TURN = np.array([[0, -1, 1], [1, 0, -1], [-1, 1, 0]]) / math.sqrt(3)
 
 
-def log_uniform(rng: Generator, low: float, high: float) -> float:
+def log_uniform(rng: Generator | Random, low: float, high: float) -> float:
     return math.exp(rng.uniform(math.log(low), math.log(high)))
 
 

@@ -1,9 +1,16 @@
 """The moving average of the weights that is validated and saved."""
 
 import torch
+from mmengine.hooks import EMAHook
 from mmengine.model import BaseAveragedModel
+from mmengine.runner import Runner
 from mmocr.registry import MODELS
 from torch import Tensor, nn
+
+
+def averaged_models(runner: Runner) -> list[nn.Module]:
+    """Return the copy of the model that each ``EMAHook`` of the run keeps."""
+    return [hook.ema_model.module for hook in runner.hooks if isinstance(hook, EMAHook)]
 
 
 def _floats(model: nn.Module) -> list[Tensor]:

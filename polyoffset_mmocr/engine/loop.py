@@ -9,20 +9,20 @@ from typing import Any
 import torch
 from mmengine.device import get_device
 from mmengine.dist import broadcast, broadcast_object_list
-from mmengine.hooks import EMAHook
 from mmengine.runner import BaseLoop, Runner
 from mmocr.registry import LOOPS
 
+from ..machine import usable_cores
 from .budget import TimeBudget
+from .ema import averaged_models
 
 _HISTORY = 20_000  # logged values kept: MMEngine copies them all to append one
 
 
 def fit_to_machine(loader: dict) -> dict:
     """Start no more workers than this rank has cores for, and pin batches for a GPU."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, 'sched_getaffinity') else os.cpu_count()
     ranks = int(os.environ.get('LOCAL_WORLD_SIZE', 1))
-    workers = min(loader.get('num_workers', 0), max(1, (cores or 1) // ranks - 2))
+    workers = min(loader.get('num_workers', 0), max(1, usable_cores() // ranks - 2))
     return {'pin_memory': get_device() == 'cuda', **loader, 'num_workers': workers}
 
 
@@ -101,8 +101,7 @@ class BudgetTrainLoop(BaseLoop):
         runner = self.runner
         if runner.distributed:
             # Each rank has its own BN statistics, and it is the first rank's that are saved.
-            averages = [hook.ema_model.module for hook in runner.hooks if isinstance(hook, EMAHook)]
-            for model in (runner.model, *averages):
+            for model in (runner.model, *averaged_models(runner)):
                 for buffer in model.buffers():
                     broadcast(buffer)
         if runner.val_loop is not None:

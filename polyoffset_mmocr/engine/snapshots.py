@@ -5,10 +5,11 @@ import time
 from typing import Any
 
 import torch
-from mmengine.hooks import EMAHook, Hook
+from mmengine.hooks import Hook
 from mmengine.runner import Runner
 from torch import Tensor
 
+from .ema import averaged_models
 from .fitted_schedule import budget_spent
 
 
@@ -57,8 +58,7 @@ class SnapshotHook(Hook):
             self._copy(runner)
 
     def _copy(self, runner: Runner) -> None:
-        averages = [hook.ema_model.module for hook in runner.hooks if isinstance(hook, EMAHook)]
-        state = [*averages, runner.model][0].state_dict()
+        state = [*averaged_models(runner), runner.model][0].state_dict()
         weights = {key: value.to('cpu', copy=True).contiguous() for key, value in state.items()}
         self.snapshots.append(((self._marks[-1][0] - self._marks[0][0]) / 60, weights))
 

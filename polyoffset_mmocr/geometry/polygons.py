@@ -10,10 +10,6 @@ def signed_area(points: np.ndarray) -> float:
     return float(x[:-1] @ y[1:] - x[1:] @ y[:-1]) / 2
 
 
-def perimeter(points: np.ndarray) -> float:
-    return float(np.hypot(*(points - np.roll(points, 1, axis=0)).T).sum())
-
-
 def is_simple(points: np.ndarray) -> bool:
     """Tell whether the polygon has an area and does not cross itself."""
     return len(points) >= 3 and bool(np.isfinite(points).all()) and shapely.Polygon(points).is_valid

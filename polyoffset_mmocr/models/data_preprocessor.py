@@ -78,12 +78,11 @@ class PolyOffsetDataPreprocessor(TextDetDataPreprocessor):
         if training or not samples or samples[0].get('scale_factor') is not None:
             return super().forward(data, training)
 
-        inputs = [
-            self.prepare(self.stage(x.permute(1, 2, 0).cpu().numpy())) for x in data['inputs']
-        ]
-        for image, resized, sample in zip(data['inputs'], inputs, samples, strict=True):
-            scale = resized.shape[2] / image.shape[2], resized.shape[1] / image.shape[1]
+        inputs = []
+        for image, sample in zip(data['inputs'], samples, strict=True):
+            resized, scale = self.prepare(self.stage(image.permute(1, 2, 0).cpu().numpy()))
             sample.set_metainfo(dict(img_shape=tuple(resized.shape[1:]), resized_by=scale))
+            inputs.append(resized)
         return dict(inputs=inputs, data_samples=samples)
 
     def stage(self, image: np.ndarray) -> Tensor:
@@ -96,8 +95,11 @@ class PolyOffsetDataPreprocessor(TextDetDataPreprocessor):
         cv2.cvtColor(image.astype(pixels.dtype, copy=False), code, pixels)
         return staged
 
-    def prepare(self, staged: Tensor) -> Tensor:
-        """Turn a staged image into a resized, normalised (3, height, width) one on the device."""
+    def prepare(self, staged: Tensor) -> tuple[Tensor, tuple[float, float]]:
+        """Resize and normalise a staged image on the device.
+
+        Returns it as (3, height, width), and how much it was enlarged along x and y.
+        """
         mean, std = self.mean, self.std
         shape = self.size.apply(*staged.shape[:2])
         pixels = staged.to(mean.device, non_blocking=True)
@@ -108,4 +110,5 @@ class PolyOffsetDataPreprocessor(TextDetDataPreprocessor):
             pixels = batch[0].permute(1, 2, 0)
         shift, factor = _row_constants(mean, std, shape[1])
         rows = torch.addcmul(shift, pixels.reshape(shape[0], -1), factor)
-        return rows.view(*shape, 3).permute(2, 0, 1)
+        scale = shape[1] / staged.shape[1], shape[0] / staged.shape[0]
+        return rows.view(*shape, 3).permute(2, 0, 1), scale

@@ -82,10 +82,8 @@ class PolyOffset(SingleStageTextDetector):
     def maps(self, image: np.ndarray | Tensor) -> tuple[Tensor, Sequence[int], Sequence[float]]:
         """Return an image's maps, the shape that it was resized to, and its scale along x and y."""
         preprocessor = self.data_preprocessor
-        resized = preprocessor.prepare(
-            image if isinstance(image, Tensor) else preprocessor.stage(image)
-        )
-        scale = resized.shape[2] / image.shape[1], resized.shape[1] / image.shape[0]
+        staged = image if isinstance(image, Tensor) else preprocessor.stage(image)
+        resized, scale = preprocessor.prepare(staged)
         return self._maps(resized), resized.shape[1:], scale
 
     def collect(self, pending: Pending) -> Detections:

@@ -23,8 +23,10 @@ class _Graph(NamedTuple):
 
 
 def pad_to_multiple(image: Tensor, multiple: int) -> Tensor:
-    """Pad a normalised image with zeros at the right and bottom."""
-    return F.pad(image, (0, -image.shape[-1] % multiple, 0, -image.shape[-2] % multiple))
+    """Pad a batch of normalised images with zeros at the right and bottom."""
+    # No remainder of a negative number, whose sign differs between Python and ONNX.
+    down, right = (multiple - 1 - (side + multiple - 1) % multiple for side in image.shape[2:])
+    return F.pad(image, (0, right, 0, down))
 
 
 @contextlib.contextmanager

@@ -16,6 +16,8 @@ from polyoffset_mmocr.apis.loading import load_detector
 from polyoffset_mmocr.datasets.images import read_image
 from polyoffset_mmocr.engine.validation import LOWEST_THRESHOLD
 from polyoffset_mmocr.evaluation import Sample, Scorer
+from polyoffset_mmocr.evaluation.protocols import PROTOCOLS
+from polyoffset_mmocr.evaluation.truth import true_words
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,7 +45,7 @@ def scorers(model: Any, decoders: dict[str, Any], labels: Path) -> dict[str, Sco
     samples: dict[str, list] = {name: [] for name in decoders}
     for record in mmengine.load(labels)['data_list']:
         image = read_image(labels.parent / record['img_path'], record.get('orientation', 1))
-        truth = [[word[key] for word in record['instances']] for key in ('polygon', 'ignore')]
+        truth = true_words(record, PROTOCOLS['icdar2015'])
         maps, shape, scale = model.maps(image)
         for name, decoder in decoders.items():
             found = decoder.collect(decoder.launch(maps, shape, scale))

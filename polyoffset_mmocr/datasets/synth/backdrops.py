@@ -5,7 +5,8 @@ from random import Random
 import cv2
 import numpy as np
 
-from .chance import any_colour, gradient, log_uniform, mix, noise
+from ..augment import log_uniform
+from .chance import any_colour, gradient, mix, noise
 
 
 def backdrop(rng: Random, width: int, height: int) -> np.ndarray:

@@ -5,7 +5,8 @@ from random import Random
 import cv2
 import numpy as np
 
-from .chance import NOISE_DEVIATION, log_uniform, noise
+from ..augment import log_uniform
+from .chance import NOISE_DEVIATION, noise
 
 
 def pick_blur(rng: Random, most: float) -> tuple[float, float]:

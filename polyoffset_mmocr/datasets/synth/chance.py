@@ -1,7 +1,6 @@
-"""Random sizes, colours and textures."""
+"""Random colours and textures."""
 
 import colorsys
-import math
 from functools import cache
 from random import Random
 
@@ -12,10 +11,6 @@ Colour = tuple[float, float, float]
 _HUES = ((-0.03, 0.03), (0.03, 0.16), (0.53, 0.66), (0, 1))  # red, gold, blue and any
 NOISE_SIDE = 512
 NOISE_DEVIATION = 40
-
-
-def log_uniform(rng: Random, low: float, high: float) -> float:
-    return math.exp(rng.uniform(math.log(low), math.log(high)))
 
 
 def luma(colour: Colour) -> float:

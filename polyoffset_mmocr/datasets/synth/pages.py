@@ -4,8 +4,9 @@ from random import Random
 
 import cv2
 
+from ..augment import log_uniform
 from .backdrops import backdrop
-from .chance import Colour, any_colour, contrasting, gradient, log_uniform, mix
+from .chance import Colour, any_colour, contrasting, gradient, mix
 from .clutter import icon
 from .fonts import FontBook
 from .labels import Label

@@ -14,11 +14,11 @@ import shapely
 
 from ...errors import InputError
 from ...geometry.polygons import repair
+from ..augment import log_uniform
 from ..formats import mmocr
 from ..formats.files import LabelFile, walk
 from ..formats.pairing import is_image
 from ..images import read_image
-from .chance import log_uniform
 from .labels import Label, clip, rings
 
 CACHED_PHOTOS = 16

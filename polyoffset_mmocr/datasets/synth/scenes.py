@@ -5,10 +5,11 @@ from random import Random
 import cv2
 import numpy as np
 
+from ..augment import log_uniform
 from .boards import Board
 from .camera import pick_blur
 from .canvas import Canvas, viewpoint
-from .chance import any_colour, log_uniform
+from .chance import any_colour
 from .clutter import pattern
 from .fonts import FontBook
 from .lettering import REACH, Lettering

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from random import Random
 
-from .chance import log_uniform
+from ..augment import log_uniform
 from .fonts import FontBook
 from .lines import Line, Phrase, arc, set_column, set_line, wave
 from .shaping import make_up, space_width
