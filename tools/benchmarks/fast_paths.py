@@ -1,7 +1,8 @@
-"""Score each fast path beside plain fp32, with the same weights, size and threshold."""
+"""Score and time each fast path beside plain fp32, with the same weights, size and threshold."""
 
 import argparse
 import tempfile
+import time
 import warnings
 from collections.abc import Callable
 from pathlib import Path
@@ -15,11 +16,12 @@ from polyoffset_mmocr.evaluation.scorer import Scorer
 
 from . import _detectors as detectors
 
-PATHS = ('fp32', 'detect', 'mmocr', 'onnx')
+PATHS = ('fp32', 'detect', 'mmocr', 'onnx', 'int8')
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('--labels', default='data/icdar2015/textdet_test.json')
+    parser.add_argument('--calibration', default='data/icdar2015/textdet_train.json')
     parser.add_argument('--model')
     parser.add_argument('--weights')
     parser.add_argument('--device', default=detectors.default_device())
@@ -32,8 +34,10 @@ def build(path: str, args: argparse.Namespace, scratch: Path) -> Callable:
     options: dict[str, Any] = dict(
         model=args.model, weights=args.weights, size=args.size, quad=True
     )
-    if path == 'onnx':
-        return PolyOffsetInferencer(export(scratch / 'model.onnx', **options), device=args.device)
+    if path in ('onnx', 'int8'):
+        int8 = [x.path for x in detectors.read_set(args.calibration)] if path == 'int8' else []
+        file = export(scratch / 'model.onnx', int8, **options)
+        return PolyOffsetInferencer(file, device=args.device)
     inferencer = PolyOffsetInferencer(device=args.device, **options)
     inferencer.model.fast = path != 'fp32'
     if path != 'mmocr':
@@ -47,14 +51,20 @@ def run(args: argparse.Namespace) -> None:
     warnings.simplefilter('ignore')
     images = detectors.read_set(args.labels, args.images)
     print(f'ICDAR2015 protocol, {len(images)} images, long side {args.size}, on {args.device}')
-    print('path     precision  recall       F  difference')
+    print('path     precision  recall       F  difference  ms an image')
     first = None
     for path in args.paths:
         with tempfile.TemporaryDirectory() as scratch:
             inferencer = build(path, args, Path(scratch))
+        start = time.perf_counter()
         with torch.backends.cudnn.flags(enabled=True, allow_tf32=path != 'fp32'):
             found = inferencer([image.path for image in images], progress_bar=False)['predictions']
+        ms = 1000 * (time.perf_counter() - start) / len(images)
         score = Scorer(x.sample(**words) for x, words in zip(images, found, strict=True)).score()
         precision, recall, hmean = (100 * figure for figure in score[:3])
         first = hmean if first is None else first
-        print(f'{path:<8} {precision:9.2f} {recall:7.2f} {hmean:7.2f} {hmean - first:+11.2f}')
+        print(
+            f'{path:<8} {precision:9.2f} {recall:7.2f} {hmean:7.2f} {hmean - first:+11.2f}',
+            f'{ms:12.1f}',
+            flush=True,
+        )

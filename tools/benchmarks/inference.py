@@ -3,7 +3,7 @@
 Parts:
   peers    one array, a folder of JPEGs, and MMOCR's unmodified TextDetInferencer, for each ResNet
   table2   frames a second with and without border augmentation, as in the paper's Table 2
-  small    each bundled model beside RapidOCR's detector, from a file, on the CPU
+  small    each bundled model and its ONNX forms beside RapidOCR's detector, on the CPU
   threads  the folder with other numbers of reading and decoding threads
 
 Every model sees the images at their own size. One without weights runs its network and then
@@ -33,6 +33,7 @@ import torch
 
 from polyoffset_mmocr import PolyOffsetInferencer, pretrained
 from polyoffset_mmocr.apis.detect import write_detections
+from polyoffset_mmocr.apis.export import export
 from polyoffset_mmocr.apis.inputs import find_images
 from polyoffset_mmocr.apis.outputs import Writer
 from polyoffset_mmocr.datasets.images import read_image
@@ -216,9 +217,14 @@ class Bench:
         print(f'{"RapidOCR":<16} {peer:8.1f} ms')
         for name in BUNDLED:
             with survive(name):
-                inferencer = PolyOffsetInferencer(name, device='cpu', size=self.size)
-                ours = self.call_latency(inferencer, self.files)
-                print(f'{name:<16} {ours:8.1f} ms {peer / ours:6.2f}x', flush=True)
+                models: dict[str, Any] = {name: name}
+                for form, int8 in (('ONNX', []), ('int8', self.files[:4])):
+                    file = self.scratch / f'{name}_{form}.onnx'
+                    models[f'{name}, {form}'] = export(file, int8, model=name, size=self.size)
+                for label, model in models.items():
+                    inferencer = PolyOffsetInferencer(model, device='cpu', size=self.size)
+                    ours = self.call_latency(inferencer, self.files)
+                    print(f'{label:<16} {ours:8.1f} ms {peer / ours:6.2f}x', flush=True)
 
     def threads(self) -> None:
         inferencer = self.ours(min(self.depths))[0]
