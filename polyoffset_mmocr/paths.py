@@ -7,6 +7,7 @@ from .errors import InputError
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel holds the configs inside the package, and a checkout beside it.
 CONFIGS = _PACKAGE / 'configs' if (_PACKAGE / 'configs').is_dir() else _PACKAGE.parent / 'configs'
+WEIGHTS = _PACKAGE / 'pretrained'
 BUNDLED = {
     'default': 'polyoffset_resnet18_fpnc_mixed.py',
     'small': 'polyoffset_mobilenetv4_fpnc_icdar2015-synth.py',
@@ -17,8 +18,12 @@ def pretrained(name: str = 'default') -> tuple[str, str]:
     """Return the config path and the weights path of a bundled model."""
     if name not in BUNDLED:
         raise InputError(f'No bundled model is named {name!r}. Choose from: {", ".join(BUNDLED)}.')
-    weights = _PACKAGE / 'pretrained' / f'{name}.safetensors'
-    return str(CONFIGS / 'polyoffset' / BUNDLED[name]), str(weights)
+    return str(CONFIGS / '_bundled_' / f'{name}.py'), str(WEIGHTS / f'{name}.safetensors')
+
+
+def training_config(name: str = 'default') -> str:
+    """Return the config that trained a bundled model. With no rescorer, it suits any weights."""
+    return str(CONFIGS / 'polyoffset' / BUNDLED[name])
 
 
 def shipped_configs() -> list[Path]:

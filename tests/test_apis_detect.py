@@ -131,6 +131,19 @@ def test_tiles_keep_a_word_on_a_seam_whole():
     assert_finds(tiled(np.array(on_white(image)))['predictions'][0]['polygons'], boxes)
 
 
+def test_two_sizes_work_on_any_image_and_stay_in_an_onnx_file(tmp_path):
+    pytest.importorskip('onnxruntime')
+    one, two = (PolyOffsetInferencer('small', size=SIZE, two_sizes=x) for x in (None, True))
+    assert two(SIGN) != one(SIGN)
+    assert_finds(two(SIGN)['predictions'][0]['polygons'], BOXES)
+    assert two(SIGN[:1])['predictions'][0]['polygons'] == []
+    path = tmp_path / 'two.onnx'
+    assert run(['export', '--model=small', f'--size={SIZE}', '--two-sizes', f'--out={path}']) == 0
+    exported = PolyOffsetInferencer(path)
+    assert exported.model.two_sizes
+    assert_finds(exported(SIGN)['predictions'][0]['polygons'], shapes_of(two), least=0.9)
+
+
 def test_crops_feed_an_mmocr_recogniser(inferencer):
     configs = Path(mmocr.__file__).parent / '.mim' / 'configs'
     recogniser = TextRecInferencer(
@@ -161,9 +174,36 @@ def test_plain_onnx_runtime_takes_any_batch_and_size(inferencer, onnx_file):
 
 def test_detect_runs_an_onnx_file_with_its_settings(inferencer, onnx_file, folder, tmp_path):
     assert run(['detect', f'{folder}/*.png', f'--out={tmp_path}', f'--model={onnx_file}']) == 0
-    polygons = json.loads((tmp_path / 'sign.json').read_text())['polygons']
-    assert [len(polygon) for polygon in polygons] == [8, 8]
-    assert_finds(polygons, shapes_of(inferencer), least=0.9)
+    record = json.loads((tmp_path / 'sign.json').read_text())
+    assert [len(polygon) for polygon in record['polygons']] == [8, 8]
+    assert_finds(record['polygons'], shapes_of(inferencer), least=0.9)
+    rescored = inferencer(SIGN)['predictions'][0]['scores']
+    assert record['scores'] == pytest.approx(rescored, abs=0.01)
+
+
+def test_an_int8_file_is_smaller_and_finds_the_same_words(inferencer, onnx_file, folder, tmp_path):
+    path = tmp_path / 'int8.onnx'
+    assert run(['export', f'--out={path}', f'--size={SIZE}', '--int8', str(folder)]) == 0
+    assert path.stat().st_size < 0.3 * onnx_file.stat().st_size
+    unseen = np.array(on_white(render({'BAKERY': (100, 70)}, (SIZE, 160))[0]))
+    polygons = PolyOffsetInferencer(path)(unseen)['predictions'][0]['polygons']
+    assert_finds(polygons, shapes_of(inferencer, unseen), least=0.85)
+
+
+def test_int8_is_refused_without_text_or_when_it_loses_the_words(folder, tmp_path, monkeypatch):
+    pytest.importorskip('onnxruntime')
+    Image.new('RGB', (64, 64), 'white').save(tmp_path / 'blank.png')
+    out, options = tmp_path / 'int8.onnx', dict(model='small', size=SIZE)
+    with pytest.raises(InputError, match='only ONNX'):
+        export(tmp_path / 'int8.safetensors', [folder], **options)
+    with pytest.raises(InputError, match='no text'):
+        export(out, [tmp_path / 'blank.png'], **options)
+    # Ranges taken from an input of zeros clip every real one.
+    zeros = iter([{'images': np.zeros((1, 3, 32, 32), np.float32)}, None])
+    monkeypatch.setattr('polyoffset_mmocr.apis.int8._Inputs.get_next', lambda _: next(zeros))
+    with pytest.raises(InputError, match='without int8'):
+        export(out, [folder], **options)
+    assert not out.exists()
 
 
 def test_an_onnx_file_cannot_name_a_class(onnx_file, tmp_path):
@@ -186,7 +226,7 @@ def test_a_checkpoint_becomes_small_weights_that_load_from_home(inferencer, tmp_
     path = export('~/small.safetensors', model=pretrained()[0], weights=checkpoint, trusted=True)
     assert path.stat().st_size < 0.52 * checkpoint.stat().st_size
     assert load_file(path).keys() == inferencer.model.state_dict().keys()
-    again = PolyOffsetInferencer(weights='~/small.safetensors', device='cpu', size=SIZE)
+    again = PolyOffsetInferencer(pretrained()[0], '~/small.safetensors', 'cpu', SIZE)
     assert again(SIGN) == inferencer(SIGN)
 
 

@@ -13,12 +13,13 @@ score() {
   local name=$1 set=$2
   shift 2
   python "$TOOLS/benchmark.py" levels --model "$(polyoffset configs "$name")" \
-    --weights "$(cat "$OUT/$name/last_checkpoint")" --data "data/$set" "$@" |
-    tee "$OUT/$name/$set.txt"
+    --weights "$(cat "$OUT/$name/last_checkpoint")" --data "data/$set" \
+    --rescorer default "$@" | tee -a "$OUT/$name/$set.txt"
 }
 
 train convnext-tiny_fpnc_mixed
 score convnext-tiny_fpnc_mixed icdar2015 --quad --sizes 1280 1600 1920
+score convnext-tiny_fpnc_mixed icdar2015 --quad --sizes 2560 --two-sizes
 score convnext-tiny_fpnc_mixed totaltext
 
 train resnet50_fpnc_12k_icdar2015
@@ -33,3 +34,6 @@ python "$TOOLS/ablation.py" --minutes 7 --out "$OUT/border"
 polyoffset compare "$(polyoffset configs resnet50_fpnc_12k_icdar2015)" \
   "$(polyoffset configs dbnet_resnet50)" "$(polyoffset configs psenet)" \
   --minutes 10 --out "$OUT/peers"
+
+python "$TOOLS/benchmark.py" inference | tee "$OUT/inference.txt"
+python "$TOOLS/benchmark.py" fast_paths --paths fp32 detect mmocr | tee "$OUT/fast_paths.txt"

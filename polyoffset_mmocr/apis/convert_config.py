@@ -5,7 +5,7 @@ import math
 import statistics
 from pathlib import Path
 
-from ..paths import pretrained
+from ..paths import pretrained, training_config
 from .convert_spool import Entry
 
 _SIGNATURE = '# polyoffset convert rewrites this file unless it has been edited. Checksum: '
@@ -79,10 +79,9 @@ def config_text(out: Path, splits: dict[str, list[Entry]]) -> str:
     longest = statistics.median(entry.longest for entry in train)
     crop_size = min(max(128 * math.ceil(0.75 * longest / 128), 256), 512)
     curved = sum(entry.curved for entry in train) / sum(e.words - e.ignored for e in train)
-    base, weights = pretrained()
     body = _TEMPLATE.format(
-        base=_literal(base),
-        weights=_literal(weights),
+        base=_literal(training_config()),
+        weights=_literal(pretrained()[1]),
         data_root=_literal(out),
         work_dir=_literal(out / 'work_dir'),
         shape='poly' if curved > 0.02 else 'quad',

@@ -19,7 +19,7 @@ from ..errors import InputError
 from ..geometry.sizing import FULL_RESOLUTION, SizeRule
 from ..models.data_preprocessor import PolyOffsetDataPreprocessor
 from ..models.detector import PolyOffset
-from ..paths import BUNDLED, pretrained
+from ..paths import BUNDLED, pretrained, training_config
 from .onnx_model import load_onnx
 
 MAX_SIDE = 8192  # of the network's input, whose memory grows with its area
@@ -37,6 +37,7 @@ def load_detector(
     score_thr: float | None = None,
     tile: int | None = None,
     trusted: bool = False,
+    two_sizes: bool | None = None,
 ) -> PolyOffset:
     """Return a detector that is ready to run, with its config as ``cfg``.
 
@@ -49,6 +50,7 @@ def load_detector(
         score_thr: The lowest score kept.
         tile: The side of the tiles that images will come in. They are then not resized.
         trusted: Open a checkpoint even on a torch before 2.6, where it can run code.
+        two_sizes: Whether to detect at about half the size too, and average the maps.
 
     An option that is ``None`` keeps the config's value.
     """
@@ -73,6 +75,8 @@ def load_detector(
     detector.cfg = cfg
     if size is not None or tile:
         detector.data_preprocessor.size = FULL_RESOLUTION if tile else size
+    if two_sizes is not None:
+        detector.two_sizes = two_sizes
     decoder = detector.det_head.postprocessor
     if quad is not None:
         decoder.text_repr_type = 'quad' if quad else 'poly'
@@ -114,8 +118,8 @@ def _is_onnx(path: str) -> bool:
 
 def _config_and_weights(model: Any, weights: Any) -> tuple[Config, str]:
     if model is None or isinstance(model, str) and model in BUNDLED:
-        model, bundled_weights = pretrained(model or 'default')
-        weights = weights or bundled_weights
+        name = model or 'default'
+        model, weights = (training_config(name), weights) if weights else pretrained(name)
     if isinstance(model, str) and not (model.endswith('.py') and os.path.isfile(model)):
         raise InputError(
             f'{model} is not a bundled model ({", ".join(BUNDLED)}), a config file (.py) or an '

@@ -80,6 +80,7 @@ def load_onnx(path: str, device: torch.device) -> PolyOffset:
             backbone=dict(type=nn.Identity),
             det_head=dict(settings['head'], type='PolyOffsetHead', in_channels=1),
             data_preprocessor=dict(settings['input'], type='PolyOffsetDataPreprocessor'),
+            two_sizes=settings.get('two_sizes', False),
         )
     except Exception as error:  # ONNX Runtime's errors share no narrower base class
         raise InputError(f'{path}: not a model from "polyoffset export" ({error!r})') from error
@@ -100,6 +101,8 @@ def _settings(detector: PolyOffset) -> dict:
         raise InputError('Only a model with a PolyOffsetPostprocessor can be exported to ONNX.')
     options.pop('_scope_', None)
     options.update(text_repr_type=decoder.text_repr_type, score_thr=decoder.score_thr)
+    if decoder.rescorer:
+        options['rescorer'] = {name: x.tolist() for name, x in decoder.rescorer.arrays.items()}
     limits = dataclasses.asdict(preprocessor.size)
     return {
         'input': {
@@ -108,6 +111,7 @@ def _settings(detector: PolyOffset) -> dict:
             'size': {name: min(limit, 1e9) for name, limit in limits.items()},  # JSON has no inf
         },
         'head': {**head, 'alphas': detector.det_head.layout.alphas, 'postprocessor': options},
+        'two_sizes': detector.two_sizes,
     }
 
 

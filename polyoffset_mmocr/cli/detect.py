@@ -32,13 +32,20 @@ def add_model_arguments(parser: argparse.ArgumentParser) -> None:
         help="resize images to this long side (default: the model's rule, which fits most images)",
     )
     group.add_argument(
+        '--two-sizes',
+        action='store_true',
+        default=None,
+        help='also look at about half the size: slower, for small and large text in one image',
+    )
+    group.add_argument(
         '--quad', action='store_true', default=None, help='give four corners for each word'
     )
     group.add_argument('--score-thr', type=float, metavar='S', help='the lowest score kept')
 
 
 def model_options(args: argparse.Namespace) -> dict:
-    return {name: vars(args)[name] for name in ('model', 'weights', 'size', 'quad', 'score_thr')}
+    names = 'model', 'weights', 'size', 'two_sizes', 'quad', 'score_thr'
+    return {name: vars(args)[name] for name in names}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -15,6 +15,7 @@ from .hardware import compiled, keep_freed_memory
 from .postprocessor import Detections, Pending
 from .runtime import FastNetwork, pad_to_multiple
 from .targets import Labels
+from .two_sizes import averaged_maps
 
 
 @MODELS.register_module()
@@ -26,6 +27,7 @@ class PolyOffset(SingleStageTextDetector):
     Args:
         compile: Whether to compile the network for training on a GPU. It needs batches of one size.
         fast: Whether to detect with ``FastNetwork``, and not with the fp32 modules as they are.
+        two_sizes: Whether to detect at about half the size too, and average the maps.
 
     Attributes:
         network_override: If set, it stands in for the network in detection. It takes one
@@ -41,11 +43,12 @@ class PolyOffset(SingleStageTextDetector):
         init_cfg: dict | None = None,
         compile: bool = False,
         fast: bool = True,
+        two_sizes: bool = False,
     ) -> None:
         data_preprocessor = data_preprocessor or dict(type='PolyOffsetDataPreprocessor')
         super().__init__(backbone, det_head, neck, data_preprocessor, init_cfg)
         to_channels_last(self)
-        self.compile_network, self.fast = compile, fast
+        self.compile_network, self.fast, self.two_sizes = compile, fast, two_sizes
         self.network_override: Callable[[Tensor], Tensor] | None = None
         self._frozen: _Frozen | None = None
 
@@ -92,6 +95,11 @@ class PolyOffset(SingleStageTextDetector):
 
     @torch.no_grad()
     def _maps(self, image: Tensor) -> Tensor:
+        if self.two_sizes:
+            return averaged_maps(self._maps_at_one_size, image, self.det_head.layout)
+        return self._maps_at_one_size(image)
+
+    def _maps_at_one_size(self, image: Tensor) -> Tensor:
         batch = image.permute(1, 2, 0)[None].permute(0, 3, 1, 2)  # keeps channels last
         if self.network_override is not None:
             return self.network_override(batch)[0]

@@ -23,6 +23,7 @@ from ..geometry.levels import merge_levels
 from ..geometry.restore import restore_polygon, restore_quad
 from ..geometry.suppress import suppress_by_score
 from .layout import ALPHAS, STRIDE, MapLayout, offset_distance
+from .rescorer import Rescorer
 
 Detections = tuple[list[np.ndarray], np.ndarray]
 
@@ -67,6 +68,7 @@ class PolyOffsetPostprocessor(BaseTextDetPostProcessor):
         use_alphas: Decode only these levels.
         corners: Whether polygons get square ends, which a thin kernel loses.
         min_area: The smallest kernel kept, in input pixels.
+        rescorer: What ``Rescorer`` takes. It changes the scores, and so the best ``score_thr``.
         alphas, border, log_offset: See ``MapLayout``. The head sets them.
     """
 
@@ -83,6 +85,7 @@ class PolyOffsetPostprocessor(BaseTextDetPostProcessor):
         alphas: Sequence[float] = ALPHAS,
         border: bool = True,
         log_offset: bool = True,
+        rescorer: str | dict | None = None,
     ) -> None:
         if text_repr_type not in ('poly', 'quad'):
             raise ValueError(f"text_repr_type must be 'poly' or 'quad', got {text_repr_type!r}")
@@ -90,7 +93,10 @@ class PolyOffsetPostprocessor(BaseTextDetPostProcessor):
             raise ValueError(f"suppression must be 'level' or 'score', got {suppression!r}")
         if not set(use_alphas or ()) <= set(alphas):
             raise ValueError(f'use_alphas must be among {alphas}, got {use_alphas}')
+        if rescorer is not None and (tuple(alphas), border, log_offset) != (ALPHAS, True, True):
+            raise ValueError('A rescorer needs the default alphas, border and log_offset')
         super().__init__(text_repr_type)
+        self.rescorer = None if rescorer is None else Rescorer(rescorer)
         self.layout = MapLayout(alphas, border, log_offset)
         self.score_thr, self.border_augmentation = score_thr, border_augmentation
         self.suppression, self.nms_iou = suppression, nms_iou
@@ -153,7 +159,8 @@ class PolyOffsetPostprocessor(BaseTextDetPostProcessor):
             # Deeper maps are less sure everywhere, so one map scores all the words.
             shallow = text[levels[0]][components.y, components.x]
             scores = polygon_scores(components, shallow.astype(np.float32))
-        chosen = np.flatnonzero(usable & (scores >= self.score_thr))
+        least = self.rescorer.least_score(self.score_thr) if self.rescorer else self.score_thr
+        chosen = np.flatnonzero(usable & (scores >= least))
 
         offsets = offset[pixels].astype(np.float32)
         polygons, kept = [], []
@@ -161,14 +168,18 @@ class PolyOffsetPostprocessor(BaseTextDetPostProcessor):
             level = int(levels[components.level[index]])
             polygon = self._restore(maps, components, index, level, box, offsets)
             if polygon is not None:
-                polygons.append(polygon)
+                # A contour runs through pixel centres, which are at whole numbers plus a half.
+                polygons.append(polygon + 0.5)
                 kept.append(index)
         scores = scores[kept].astype(np.float32)
+        if self.rescorer and polygons:
+            scores = self.rescorer(maps, polygons, scores)
+            good = np.flatnonzero(scores >= self.score_thr)
+            polygons, scores = [polygons[i] for i in good], scores[good]
         if self.suppression == 'score':
             best = suppress_by_score(polygons, scores, self.nms_iou)
             polygons, scores = [polygons[i] for i in best], scores[best]
-        # A contour runs through pixel centres, which are at whole numbers plus a half.
-        return [((polygon + 0.5) / pending.scale).ravel() for polygon in polygons], scores
+        return [(polygon / pending.scale).ravel() for polygon in polygons], scores
 
     def _levels(self) -> list[int]:
         """Return the levels that are decoded: for the merge, the shallowest and the deepest."""

@@ -1,4 +1,4 @@
-"""Time the decoder on ideal maps of dense pages and on noise, beside stock DBNet's."""
+"""Time the decoder with its rescorer on dense pages and on noise, beside stock DBNet's."""
 
 import argparse
 import math
@@ -39,7 +39,7 @@ def report(what: str, decode: Callable[[], Any], repeats: int) -> None:
 
 
 def ours(maps: torch.Tensor, shape: tuple[int, int], kind: str = 'poly') -> Callable:
-    decoder = PolyOffsetPostprocessor(kind)
+    decoder = PolyOffsetPostprocessor(kind, rescorer='default')
     return lambda: decoder.collect(decoder.launch(maps, shape))[0]
 
 

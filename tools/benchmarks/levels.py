@@ -1,4 +1,4 @@
-"""Score the merge beside each level alone, and without border augmentation.
+"""Score the merge beside each level alone, without border augmentation, and without rescoring.
 
 For each size, each way of decoding takes its threshold from the validation split. The network
 runs once for each image.
@@ -18,13 +18,16 @@ from polyoffset_mmocr.engine.validation import LOWEST_THRESHOLD
 from polyoffset_mmocr.evaluation import Sample, Scorer
 from polyoffset_mmocr.evaluation.protocols import PROTOCOLS
 from polyoffset_mmocr.evaluation.truth import true_words
+from polyoffset_mmocr.models.rescorer import Rescorer
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('--data', type=Path, default=Path('data/icdar2015'))
     parser.add_argument('--model')
     parser.add_argument('--weights')
+    parser.add_argument('--rescorer', help="a file or a bundled name, in place of the config's")
     parser.add_argument('--quad', action='store_true', default=None)
+    parser.add_argument('--two-sizes', action='store_true', default=None)
     parser.add_argument('--sizes', nargs='+', type=int, default=[0], help='0 is the default rule')
     parser.add_argument('--splits', nargs='+', choices=('val', 'test'), default=['val', 'test'])
     parser.add_argument('--merge-only', action='store_true')
@@ -32,6 +35,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def variants(decoder: Any, merge_only: bool) -> dict[str, Any]:
     changes: dict[str, dict] = {'merge': {}}
+    if decoder.rescorer:
+        changes['no rescorer'] = dict(rescorer=None)
     if not merge_only:
         changes['no border'] = dict(border_augmentation=False)
         changes |= {f'alpha {alpha}': dict(use_alphas=[alpha]) for alpha in decoder.layout.alphas}
@@ -54,19 +59,25 @@ def scorers(model: Any, decoders: dict[str, Any], labels: Path) -> dict[str, Sco
 
 
 def run(args: argparse.Namespace) -> None:
-    model = load_detector(args.model, args.weights, quad=args.quad)
+    model = load_detector(args.model, args.weights, quad=args.quad, two_sizes=args.two_sizes)
+    if args.rescorer:
+        model.det_head.postprocessor.rescorer = Rescorer(args.rescorer)
     decoders = variants(model.det_head.postprocessor, args.merge_only)
+    own = model.det_head.postprocessor.score_thr
     thresholds: dict[tuple, float | None] = {}
     for size, split in itertools.product(args.sizes, args.splits):
         model.data_preprocessor.size = size or None
         for name, scorer in scorers(model, decoders, args.data / f'textdet_{split}.json').items():
             if split == 'val':
                 thresholds[size, name] = scorer.best().score_thr
-            threshold = thresholds.get((size, name), model.det_head.postprocessor.score_thr)
+            threshold = thresholds.get((size, name), own)
             precision, recall, hmean, _ = scorer.score(threshold)
             print(
-                f'{args.data.name} {split:4} size {size or "default":7} {name:10}',
+                f'{args.data.name} {split:4} size {size or "default":7} {name:11}',
                 f'at {threshold:.2f}: P {precision:.1%} R {recall:.1%} F {hmean:.1%}',
+                "(at the config's {3:.2f}: P {0:.1%} R {1:.1%} F {2:.1%})".format(
+                    *scorer.score(own)
+                ),
                 scorer.errors(threshold),
                 flush=True,
             )
