@@ -32,15 +32,16 @@ def export(
                 raise InputError(f'{given} is exported already. Give a config and its weights.')
             if Path(given).expanduser().resolve() == path.resolve():
                 raise InputError(f'{out} is the input. Choose another name.')
-    from .int8 import to_int8_onnx
     from .loading import load_detector
     from .onnx_model import to_onnx
 
     detector = load_detector(device='cpu', **model_options)
-    if path.suffix == '.onnx':
-        data = to_int8_onnx(detector, samples) if samples else to_onnx(detector)
+    if samples:
+        from .int8 import to_int8_onnx
+
+        data = to_int8_onnx(detector, samples)
     else:
-        data = _to_safetensors(detector)
+        data = to_onnx(detector) if path.suffix == '.onnx' else _to_safetensors(detector)
     path.parent.mkdir(parents=True, exist_ok=True)
     write_whole(str(path), data)
     return path

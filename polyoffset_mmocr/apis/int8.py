@@ -10,6 +10,7 @@ from ..datasets.images import open_image
 from ..errors import InputError
 from ..evaluation import Sample, Scorer
 from ..models.detector import PolyOffset
+from ..models.postprocessor import Detections
 from .inputs import Source
 from .onnx_model import load_onnx, to_onnx
 from .stream import Detection, detect_each
@@ -74,8 +75,8 @@ def to_int8_onnx(detector: PolyOffset, sources: Sequence[Source]) -> bytes:
     return graph
 
 
-def _words(detector: PolyOffset, sources: Sequence[Source]) -> list[tuple[list, np.ndarray]]:
-    def without_pixels(_: int, found: Detection) -> tuple[list, np.ndarray]:
+def _words(detector: PolyOffset, sources: Sequence[Source]) -> list[Detections]:
+    def without_pixels(_: int, found: Detection) -> Detections:
         return found.polygons, found.scores
 
     words = []

@@ -27,13 +27,14 @@ def averaged_maps(network: Callable[[Tensor], Tensor], image: Tensor, layout: Ma
     # It is copied before the next call, which may reuse the network's memory.
     coarse = coarse[None, :, : reduced[0], : reduced[1]].float().contiguous()
     coarse = F.interpolate(coarse, shape, mode='bilinear')[0]
-    fine = network(image)[:, :rows, :columns]
+    maps = network(image)
+    fine = maps[:, :rows, :columns].float().contiguous()
 
     coarse_text, _, coarse_offset = layout.split(coarse, axis=0)
-    fine_text, _, fine_offset = layout.split(fine.float().contiguous(), axis=0)
+    fine_text, _, fine_offset = layout.split(fine, axis=0)
     zoom = math.sqrt(rows * columns / math.prod(reduced))
     coarse_offset = coarse_offset + math.log(zoom) if layout.log_offset else coarse_offset * zoom
     coarse_weight, fine_weight = coarse_text.sigmoid(), fine_text.sigmoid()
     offset = coarse_offset.lerp(fine_offset, fine_weight / (coarse_weight + fine_weight + 1e-6))
     logits = (coarse[: -layout.levels] + fine[: -layout.levels]) / 2
-    return torch.cat([logits, offset]).to(fine.dtype)
+    return torch.cat([logits, offset]).to(maps.dtype)
