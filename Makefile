@@ -1,15 +1,23 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test
+.PHONY: demo test test-deploy
 
 demo: .venv/ready
 	$(BIN)/python tools/demo.py
 
-test: .venv/ready
+test: .venv/ready test-deploy
 	$(BIN)/ruff check .
 	$(BIN)/mypy
 	$(BIN)/python -m pytest -q
+
+# The install without torch, as the README gives it.
+test-deploy:
+	rm -rf build
+	$(PYTHON) -m venv build/deploy
+	build/deploy/bin/python -m pip install --quiet -r requirements-deploy.txt
+	build/deploy/bin/python -m pip install --quiet --no-deps .
+	build/deploy/bin/python -I tests/without_torch.py --installed
 
 .venv/ready: setup.py
 	test -d .venv || $(PYTHON) -m venv .venv

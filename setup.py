@@ -16,8 +16,7 @@ setup(
     + [f'polyoffset_mmocr.configs{folder}' for folder in CONFIG_FOLDERS],
     package_dir={'polyoffset_mmocr.configs': 'configs'},
     package_data={'polyoffset_mmocr': ['pretrained/*', 'py.typed']},
-    py_modules=['polyoffset_cli'],
-    entry_points={'console_scripts': ['polyoffset = polyoffset_cli:main']},
+    entry_points={'console_scripts': ['polyoffset = polyoffset_mmocr.cli:main']},
     # mmcv is absent on purpose: its two distributions overwrite each other's files.
     install_requires=[
         'huggingface_hub',
@@ -31,14 +30,16 @@ setup(
         'safetensors',
         'scipy',
         'shapely>=2',
-        'timm',
+        'timm>=1.0.8',
         'torch>=2.0',
         'tqdm',
         'uharfbuzz>=0.56.4',
+        'wrapt>=1.15',
     ],
     extras_require={
         'lite': [
             'mmcv-lite==2.0.1',
+            'onnxruntime>=1.17',
             'openmim',
             'torchvision',
             # mim and MMEngine import pkg_resources, which setuptools 81 drops; torch needs 77.
@@ -46,7 +47,7 @@ setup(
             # Later releases, which mim would bring, pin setuptools 60.
             'opendatalab==0.0.9',
         ],
-        'onnx': ['onnx', 'onnxruntime'],
+        'onnx': ['onnx', 'onnxruntime>=1.17'],
         'dev': ['fonttools', 'hypothesis', 'mypy', 'pytest', 'ruff'],
     },
 )

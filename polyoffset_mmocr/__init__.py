@@ -1,19 +1,27 @@
-"""Scene text detection with polygon offsetting and border augmentation, for MMOCR."""
+"""Scene text detection with polygon offsetting and border augmentation, for MMOCR.
 
-import sys
-from typing import Any
+Importing it loads no torch. Its parts join OpenMMLab's registries once those are imported.
+"""
 
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from . import compat
+from .errors import InputError
 from .paths import pretrained
 
-__all__ = ['PolyOffsetInferencer', 'pretrained']
+if TYPE_CHECKING:
+    from .apis.inferencer import PolyOffsetInferencer
+    from .inference.predictor import Predictor
 
-if 'polyoffset_cli' not in sys.modules:
-    from . import plugin
+__all__ = ['InputError', 'PolyOffsetInferencer', 'Predictor', 'pretrained']
+# Imported on first use: one loads NumPy and OpenCV, and the other MMOCR.
+_LAZY = {'Predictor': '.inference.predictor', 'PolyOffsetInferencer': '.apis.inferencer'}
+
+compat.install()
 
 
 def __getattr__(name: str) -> Any:
-    if name == 'PolyOffsetInferencer':
-        from .apis.inferencer import PolyOffsetInferencer
-
-        return PolyOffsetInferencer
-    raise AttributeError(f'module {__name__!r} has no attribute {name!r}')
+    if name not in _LAZY:
+        raise AttributeError(f'module {__name__!r} has no attribute {name!r}')
+    return getattr(importlib.import_module(_LAZY[name], __name__), name)

@@ -21,6 +21,11 @@ def pretrained(name: str = 'default') -> tuple[str, str]:
     return str(CONFIGS / '_bundled_' / f'{name}.py'), str(WEIGHTS / f'{name}.safetensors')
 
 
+def int8_graph(name: str) -> Path:
+    """Return the ONNX file in which a bundled model runs on a CPU."""
+    return WEIGHTS / f'{name}_int8.onnx'
+
+
 def training_config(name: str = 'default') -> str:
     """Return the config that trained a bundled model. With no rescorer, it suits any weights."""
     return str(CONFIGS / 'polyoffset' / BUNDLED[name])

@@ -8,7 +8,8 @@ from mmengine.structures import InstanceData
 from mmocr.registry import MODELS
 from mmocr.structures import TextDetDataSample
 
-from polyoffset_mmocr.models import PolyOffsetPostprocessor, PolyOffsetTargetGenerator
+from polyoffset_mmocr.decoding.decoder import Decoder
+from polyoffset_mmocr.models import PolyOffsetTargetGenerator
 
 
 def box(x, y, width, height, degrees=0):
@@ -45,9 +46,8 @@ def ideal_maps(polygons, shape, alphas=(0.9, 0.75, 0.6), border='gap', log_offse
     return torch.cat([16 * targets.text - 8, 16 * targets.border - 8, offsets], 1)[0]
 
 
-def decode(maps, scale=None, **settings):
-    decoder = PolyOffsetPostprocessor(**settings)
-    return decoder.collect(decoder.launch(maps, [2 * side for side in maps.shape[1:]], scale))
+def decode(maps, scale=(1, 1), **settings):
+    return Decoder(**settings).decode(maps.numpy()).moved(scale)
 
 
 def tiny_config(**head):

@@ -21,6 +21,7 @@ from polyoffset_mmocr import PolyOffsetInferencer, pretrained
 from polyoffset_mmocr.apis.export import export
 from polyoffset_mmocr.cli import run
 from polyoffset_mmocr.errors import InputError
+from polyoffset_mmocr.runtime.loading import load_detector
 
 SIZE = 320
 
@@ -62,6 +63,11 @@ def inferencer():
 
 
 @pytest.fixture(scope='module')
+def detector():
+    return load_detector(device='cpu')
+
+
+@pytest.fixture(scope='module')
 def folder(tmp_path_factory):
     path = tmp_path_factory.mktemp('signs')
     TRANSPARENT.save(path / 'sign.png')
@@ -73,7 +79,6 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope='module')
 def onnx_file(tmp_path_factory):
-    pytest.importorskip('onnxruntime')
     path = tmp_path_factory.mktemp('onnx') / 'model.onnx'
     assert run(['export', '--out', str(path), '--size', str(SIZE), '--quad']) == 0
     return path
@@ -97,7 +102,7 @@ def test_detect_on_turned_transparent_tiny_and_broken_files(folder, tmp_path, ca
 
 def test_help_and_mistaken_inputs_do_not_load_torch(tmp_path):
     code = """
-import sys, polyoffset_cli
+import sys
 from polyoffset_mmocr.cli import run
 assert run(['detect', 'absent.jpg', '--out', 'out']) == run(['export', '--out', 'a.txt']) == 1
 assert 'torch' not in sys.modules
@@ -132,7 +137,6 @@ def test_tiles_keep_a_word_on_a_seam_whole():
 
 
 def test_two_sizes_work_on_any_image_and_stay_in_an_onnx_file(tmp_path):
-    pytest.importorskip('onnxruntime')
     one, two = (PolyOffsetInferencer('small', size=SIZE, two_sizes=x) for x in (None, True))
     assert two(SIGN) != one(SIGN)
     assert_finds(two(SIGN)['predictions'][0]['polygons'], BOXES)
@@ -140,7 +144,7 @@ def test_two_sizes_work_on_any_image_and_stay_in_an_onnx_file(tmp_path):
     path = tmp_path / 'two.onnx'
     assert run(['export', '--model=small', f'--size={SIZE}', '--two-sizes', f'--out={path}']) == 0
     exported = PolyOffsetInferencer(path)
-    assert exported.model.two_sizes
+    assert exported.predictor.two_sizes
     assert_finds(exported(SIGN)['predictions'][0]['polygons'], shapes_of(two), least=0.9)
 
 
@@ -159,14 +163,14 @@ def test_crops_feed_an_mmocr_recogniser(inferencer):
         assert np.corrcoef(expected.ravel(), batch.flatten())[0, 1] > 0.9
 
 
-def test_plain_onnx_runtime_takes_any_batch_and_size(inferencer, onnx_file):
+def test_plain_onnx_runtime_takes_any_batch_and_size(detector, onnx_file):
     import onnxruntime
 
     session = onnxruntime.InferenceSession(onnx_file)
     for shape in [(2, 3, 64, 96), (1, 3, 45, 131)]:
         images = torch.randn(shape, generator=torch.Generator().manual_seed(0))
         padded = torch.nn.functional.pad(images, (0, -shape[3] % 32, 0, -shape[2] % 32))
-        expected = inferencer.model.network()(padded).detach()
+        expected = detector.network()(padded).detach()
         np.testing.assert_allclose(
             session.run(None, {'images': images.numpy()})[0], expected, atol=2e-3
         )
@@ -191,7 +195,6 @@ def test_an_int8_file_is_smaller_and_finds_the_same_words(inferencer, onnx_file,
 
 
 def test_int8_is_refused_without_text_or_when_it_loses_the_words(folder, tmp_path, monkeypatch):
-    pytest.importorskip('onnxruntime')
     Image.new('RGB', (64, 64), 'white').save(tmp_path / 'blank.png')
     out, options = tmp_path / 'int8.onnx', dict(model='small', size=SIZE)
     with pytest.raises(InputError, match='only ONNX'):
@@ -199,8 +202,9 @@ def test_int8_is_refused_without_text_or_when_it_loses_the_words(folder, tmp_pat
     with pytest.raises(InputError, match='no text'):
         export(out, [tmp_path / 'blank.png'], **options)
     # Ranges taken from an input of zeros clip every real one.
-    zeros = iter([{'images': np.zeros((1, 3, 32, 32), np.float32)}, None])
-    monkeypatch.setattr('polyoffset_mmocr.apis.int8._Inputs.get_next', lambda _: next(zeros))
+    monkeypatch.setattr(
+        f'{export.__module__}.int8.normalise', lambda *_: np.zeros((1, 3, 32, 32), 'f')
+    )
     with pytest.raises(InputError, match='without int8'):
         export(out, [folder], **options)
     assert not out.exists()
@@ -211,21 +215,23 @@ def test_an_onnx_file_cannot_name_a_class(onnx_file, tmp_path):
 
     graph = onnx.load(onnx_file)
     settings = json.loads(graph.metadata_props[0].value)
-    settings['head']['module_loss'] = {'type': 'os.mkdir', 'path': str(tmp_path / 'ran')}
+    settings['head']['postprocessor'] = {'type': 'os.mkdir', 'path': str(tmp_path / 'ran')}
     graph.metadata_props[0].value = json.dumps(settings)
     onnx.save(graph, tmp_path / 'other.onnx')
-    with pytest.raises(InputError, match='name a class'):
+    with pytest.raises(InputError, match='not a model from'):
         PolyOffsetInferencer(tmp_path / 'other.onnx')
     assert not (tmp_path / 'ran').exists()
 
 
-def test_a_checkpoint_becomes_small_weights_that_load_from_home(inferencer, tmp_path, monkeypatch):
+def test_a_checkpoint_becomes_small_weights_that_load_from_home(
+    inferencer, detector, tmp_path, monkeypatch
+):
     monkeypatch.setenv('HOME', str(tmp_path))
     checkpoint = tmp_path / 'iter_9.pth'
-    torch.save({'state_dict': inferencer.model.state_dict(), 'optimizer': {}}, checkpoint)
+    torch.save({'state_dict': detector.state_dict(), 'optimizer': {}}, checkpoint)
     path = export('~/small.safetensors', model=pretrained()[0], weights=checkpoint, trusted=True)
     assert path.stat().st_size < 0.52 * checkpoint.stat().st_size
-    assert load_file(path).keys() == inferencer.model.state_dict().keys()
+    assert load_file(path).keys() == detector.state_dict().keys()
     again = PolyOffsetInferencer(pretrained()[0], '~/small.safetensors', 'cpu', SIZE)
     assert again(SIGN) == inferencer(SIGN)
 

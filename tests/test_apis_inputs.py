@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from polyoffset_mmocr.apis.inputs import distinct_names, find_images
 from polyoffset_mmocr.errors import InputError
+from polyoffset_mmocr.files.inputs import distinct_names, find_images
 
 
 @pytest.fixture

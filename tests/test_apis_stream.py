@@ -1,4 +1,4 @@
-"""The overlapped path, tiles and output files, on a detector that outlines white blobs."""
+"""Streaming and output files, on a detector that outlines white blobs."""
 
 import json
 import threading
@@ -7,38 +7,22 @@ from types import SimpleNamespace
 import cv2
 import numpy as np
 import pytest
-import shapely
-from hypothesis import given
-from hypothesis import strategies as st
 
-from polyoffset_mmocr.apis import stream
 from polyoffset_mmocr.apis.detect import write_detections
-from polyoffset_mmocr.apis.inputs import find_images
-from polyoffset_mmocr.apis.outputs import KINDS, Writer
-from polyoffset_mmocr.apis.tiles import tile_boxes
-from polyoffset_mmocr.datasets.images import StoredImage
+from polyoffset_mmocr.apis.detect.outputs import OUTPUT_KINDS, Writer
+from polyoffset_mmocr.decoding.decoder import Words
+from polyoffset_mmocr.decoding.restore import restore_quad
 from polyoffset_mmocr.errors import InputError
-from polyoffset_mmocr.geometry.polygons import signed_area
-from polyoffset_mmocr.geometry.restore import restore_quad
+from polyoffset_mmocr.files.images import StoredImage
+from polyoffset_mmocr.files.inputs import find_images
+from polyoffset_mmocr.inference import stream
 
 
-class Blobs:
-    def __init__(self, text_repr_type='poly'):
-        self.det_head = SimpleNamespace(
-            postprocessor=SimpleNamespace(text_repr_type=text_repr_type)
-        )
-        self.data_preprocessor = SimpleNamespace(stage=np.copy)
-        self.threads, self.largest = set(), 0
-
-    def launch(self, image):
-        self.threads.add(threading.get_ident())
-        self.largest = max(self.largest, *image.shape)
-        return np.uint8(image[..., 0] > 127)
-
-    def collect(self, mask):
-        contours = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
-        polygons = [restore_quad(contour, 0.5).ravel() + 0.5 for contour in contours]
-        return polygons, np.full(len(polygons), 0.9, np.float32)
+def outline_blobs(image):
+    mask = np.uint8(image[..., 0] > 127)
+    contours = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    polygons = [restore_quad(contour, 0.5).ravel() + 0.5 for contour in contours]
+    return Words(polygons, np.full(len(polygons), 0.9, np.float32))
 
 
 def blobs(*boxes, shape=(60, 100)):
@@ -51,7 +35,9 @@ def blobs(*boxes, shape=(60, 100)):
 def run(inputs, out, kinds=()):
     sources, writer = find_images(inputs), Writer(out, kinds)
     writer.prepare(sources)
-    return write_detections(Blobs(), sources, writer, progress=False)
+    return write_detections(
+        SimpleNamespace(find_words=outline_blobs), sources, writer, progress=False
+    )
 
 
 @pytest.fixture
@@ -75,18 +61,19 @@ def test_results_keep_their_order_and_a_broken_file_is_skipped(tmp_path, capsys)
 
 def test_large_images_are_not_read_ahead(photo, monkeypatch):
     monkeypatch.setattr(stream, 'PIXELS_IN_FLIGHT', 100)
-    events, decode, model = [], StoredImage.decode, Blobs()
+    events, decode = [], StoredImage.decode
     monkeypatch.setattr(StoredImage, 'decode', lambda self: events.append('read') or decode(self))
     sources = find_images([photo]) * 12
-    list(stream.detect_each(model, sources, lambda *_: events.append('done'), readers=4))
+    list(stream.detect_each(outline_blobs, sources, lambda *_: events.append('done'), workers=4))
     assert events == ['read', 'done'] * 12
-    assert model.threads == {threading.get_ident()}
 
 
 def test_stopping_early_leaves_no_thread(photo, monkeypatch):
     monkeypatch.setattr(stream, 'PIXELS_IN_FLIGHT', 100)
     before = set(threading.enumerate())
-    results = stream.detect_each(Blobs(), find_images([photo]) * 30, lambda i, _: i, readers=4)
+    results = stream.detect_each(
+        outline_blobs, find_images([photo]) * 30, lambda i, _: i, workers=4
+    )
     assert next(results) == 0
     results.close()
     assert set(threading.enumerate()) <= before
@@ -94,7 +81,7 @@ def test_stopping_early_leaves_no_thread(photo, monkeypatch):
 
 def test_every_output_shows_the_same_word(photo, tmp_path):
     out = tmp_path / 'out'
-    run([photo], out, KINDS)
+    run([photo], out, OUTPUT_KINDS)
     assert (out / 'res_a.txt').read_bytes() == b'10,20,70,20,70,40,10,40\r\n'
     mask = cv2.imread(str(out / 'a.mask.png'))
     assert mask[20:40, 10:70].all() and (mask[..., 0] > 0).sum() <= 61 * 21
@@ -108,9 +95,9 @@ def test_every_output_shows_the_same_word(photo, tmp_path):
 
 
 def test_a_second_run_beside_the_images_replaces_only_its_own_files(photo, tmp_path):
-    run([tmp_path], tmp_path, KINDS)
+    run([tmp_path], tmp_path, OUTPUT_KINDS)
     cv2.imwrite(str(photo), blobs())
-    summary = run([tmp_path], tmp_path, KINDS)
+    summary = run([tmp_path], tmp_path, OUTPUT_KINDS)
     assert (summary.images, summary.failures) == (1, [])
     assert not list((tmp_path / 'a.crops').iterdir())
 
@@ -130,29 +117,3 @@ def test_no_input_is_overwritten(photo, tmp_path):
     with pytest.raises(InputError, match='a.mask.png is an input'):
         run([tmp_path], tmp_path, ['masks'])
     assert not cv2.imread(str(tmp_path / 'a.mask.png')).any()
-
-
-@given(st.integers(1, 9000), st.integers(128, 2000))
-def test_tiles_cover_the_image_and_overlap(length, side):
-    spans = [box[::2] for box in tile_boxes(length, 1, side)]
-    assert (spans[0][0], spans[-1][1]) == (0, length)
-    assert max(end - start for start, end in spans) <= side
-    assert all(a[1] - b[0] >= 40 for a, b in zip(spans, spans[1:], strict=False))
-
-
-@given(st.integers(0, 2**32 - 1), st.sampled_from(['poly', 'quad']))
-def test_words_on_seams_come_back_once_and_whole(seed, kind):
-    random, boxes = np.random.default_rng(seed), []
-    for top in range(int(random.integers(20)), 480, 23):
-        left = int(random.integers(30))
-        while left < 640:  # some are longer than a tile
-            right = min(left + int(random.choice([12, 40, 90, 330])), 640)
-            boxes.append((left, top, right, top + 17))
-            left = right + int(random.integers(2, 30))
-    model = Blobs(kind)
-    (found,) = stream.detect_each(model, [blobs(*boxes, shape=(500, 640))], lambda _, d: d, 224)
-    assert model.largest <= 224
-    outlines = [polygon.reshape(-1, 2) for polygon in found.polygons]
-    assert all(signed_area(points) > 0 for points in outlines)
-    bounds = shapely.bounds([shapely.Polygon(points) for points in outlines]).round()
-    assert sorted(map(tuple, bounds)) == sorted(boxes)

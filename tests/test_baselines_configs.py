@@ -6,7 +6,7 @@ import torch
 from mmengine.config import Config
 from mmengine.runner import Runner
 from mmocr.apis import TextDetInferencer
-from word_signs import SIDE, shrinking_options, write_signs
+from word_signs import SIDE, score_with_right_answers, shrinking_options, write_signs
 
 from polyoffset_mmocr.engine.fitted_schedule import trace_schedule
 from polyoffset_mmocr.paths import CONFIGS
@@ -44,7 +44,7 @@ def test_a_baseline_trains_tests_and_infers(path, tmp_path):
     model = runner.train()
     assert 0 < runner.message_hub.get_scalar('train/grad_norm').max() < math.inf
     assert 'val/icdar/best_hmean' in runner.message_hub.log_scalars
-    assert 0 <= runner.test()['icdar/hmean'] <= 1
+    assert score_with_right_answers(runner) == 1
 
     inferencer = TextDetInferencer(cfg, device='cpu')
     inferencer.model.load_state_dict(model.state_dict())

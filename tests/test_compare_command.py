@@ -10,10 +10,10 @@ from PIL import Image
 from word_signs import SIDE, shrinking_options, write_signs
 
 from polyoffset_mmocr import cli, pretrained
-from polyoffset_mmocr.apis import compare_trial
+from polyoffset_mmocr.apis.compare import trial as compare_trial
 from polyoffset_mmocr.apis.compare import compare, share_options
-from polyoffset_mmocr.apis.compare_job import Job, scoring_dataset, training_config
-from polyoffset_mmocr.apis.compare_report import format_table
+from polyoffset_mmocr.apis.compare.job import Job, scoring_dataset, trial_config
+from polyoffset_mmocr.apis.compare.report import format_table
 from polyoffset_mmocr.engine.fitted_schedule import trace_schedule
 from polyoffset_mmocr.errors import InputError
 from polyoffset_mmocr.paths import CONFIGS
@@ -130,7 +130,7 @@ def test_stock_pipelines_follow_the_orientation_of_the_labels(tmp_path):
         scoring_dataset(Config.fromfile(DBNET), job, 'test', job.records('test'))
     )
     assert (len(dataset), dataset[0]['data_samples'].ori_shape) == (1, (SIDE, SIDE // 2))
-    assert training_config(job).train_dataloader.dataset.pipeline[0]['type'] == 'ReadImage'
+    assert trial_config(job).train_dataloader.dataset.pipeline[0]['type'] == 'ReadImage'
 
 
 def test_a_schedule_may_count_both_steps_and_epochs():

@@ -7,7 +7,7 @@ import pytest
 import torch
 from mmengine.logging import HistoryBuffer
 
-from polyoffset_mmocr.compat import mmcv_ext
+from polyoffset_mmocr.compat import checkpoint_schemes, mmcv_ext
 
 GUARDED_TORCH = pytest.mark.skipif(torch.__version__ < '2.6', reason='needs weights_only')
 
@@ -17,6 +17,23 @@ def test_a_new_process_in_another_folder_imports_in_either_order(order, tmp_path
     code = f'import {order}; mmocr.apis.TextDetInferencer(*polyoffset_mmocr.pretrained())'
     result = subprocess.run([sys.executable, '-c', code], cwd=tmp_path, capture_output=True)
     assert result.returncode == 0, result.stderr.decode()
+
+
+def test_registries_that_were_searched_before_the_import_get_our_parts():
+    code = """
+from mmocr.registry import DATASETS, HOOKS
+assert HOOKS.get('AtomicCheckpointHook') is None
+import polyoffset_mmocr
+assert HOOKS.get('AtomicCheckpointHook') and DATASETS.get('SyntheticTextDataset')
+"""
+    subprocess.run([sys.executable, '-c', code], check=True)
+
+
+def test_safetensors_urls_do_not_go_to_the_pickle_loader():
+    from mmengine.runner import CheckpointLoader
+
+    for path in ('a.safetensors', 'https://example.org/a.safetensors', 'hf://owner/model'):
+        assert CheckpointLoader._get_checkpoint_loader(path) is checkpoint_schemes._load
 
 
 def test_without_mmcv_the_error_names_the_command(monkeypatch):

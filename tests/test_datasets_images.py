@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageOps
 
-from polyoffset_mmocr.datasets.images import as_bgr, open_image, read_header, read_image
 from polyoffset_mmocr.errors import InputError
+from polyoffset_mmocr.files.images import as_bgr, open_image, read_header, read_image
 
 
 @pytest.fixture(scope='module')

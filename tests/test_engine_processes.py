@@ -75,7 +75,7 @@ def test_a_stock_pipeline_loads_in_a_spawned_worker(tmp_path):
 
 def test_mim_train_killed_in_a_save_resumes_to_the_same_weights(cfg, tmp_path):
     pytest.importorskip('mim')
-    from kill_test import PARTIAL, Run, saved_step
+    from kill_test import Run, saved_step, watch_for_write
 
     folder = tmp_path / 'run'
     cfg.default_hooks.checkpoint.update(interval=2, max_keep_ckpts=1)
@@ -83,7 +83,7 @@ def test_mim_train_killed_in_a_save_resumes_to_the_same_weights(cfg, tmp_path):
     cfg.dump(tmp_path / 'tiny.py')
     with Run(tmp_path / 'tiny.py', folder, 1000) as run:
         run.wait_for((folder / 'last_checkpoint').exists, 0.02)
-        run.wait_for((folder / PARTIAL).exists, 0.0002)
+        run.wait_for(watch_for_write(folder), 0.0002)
     cfg.train_cfg.max_iters = saved_step(folder) + 2
     assert cfg.train_cfg.max_iters >= 4
 

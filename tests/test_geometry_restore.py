@@ -5,8 +5,8 @@ import shapely
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from polyoffset_mmocr.decoding.restore import restore_polygon, restore_quad
 from polyoffset_mmocr.geometry.polygons import is_simple, signed_area
-from polyoffset_mmocr.geometry.restore import restore_polygon, restore_quad
 
 
 def contours_of(mask):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from label_files import WORDS, photo, write
 
-from polyoffset_mmocr.apis import check_labels as kinds
+from polyoffset_mmocr.apis.check import labels as kinds
 from polyoffset_mmocr.apis.check import check
 from polyoffset_mmocr.apis.convert import convert
 from polyoffset_mmocr.cli import run

@@ -9,7 +9,7 @@ from mmengine.runner import Runner
 
 from polyoffset_mmocr import pretrained
 from polyoffset_mmocr.apis.convert import convert
-from polyoffset_mmocr.engine.weights import read_weights
+from polyoffset_mmocr.runtime.weights import read_weights
 
 
 def photos(folder, words=WORDS, size=(120, 80)):

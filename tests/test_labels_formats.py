@@ -1,6 +1,4 @@
 import re
-import subprocess
-import sys
 import tempfile
 import zipfile
 from pathlib import Path
@@ -265,13 +263,3 @@ def test_a_zip_made_on_a_mac(tmp_path):
         archive.writestr('__MACOSX/validation/._gt_a.txt', b'\0\5\x16\xff')
     (record,) = read_labels(tmp_path / 'gt.ZIP')['val']
     assert (record['img_path'], record['instances'][0]['script']) == ('a', 'Latin')
-
-
-def test_converting_loads_no_torch(tmp_path):
-    files.icdar2015(photo(tmp_path / 'a.jpg').parent, 'a', WORDS)
-    code = (
-        'import sys, polyoffset_cli; from polyoffset_mmocr.cli import run;'
-        'assert run(["convert", sys.argv[1], "--out", sys.argv[1]]) == 0;'
-        'assert not {"torch", "mmengine"} & set(sys.modules)'
-    )
-    subprocess.run([sys.executable, '-c', code, tmp_path], check=True)

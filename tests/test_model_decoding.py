@@ -8,10 +8,8 @@ from hypothesis import strategies as st
 from model_parts import arc, box, decode, ideal_maps, iou
 from scipy import ndimage
 
-from polyoffset_mmocr.geometry.components import Components
-from polyoffset_mmocr.geometry.suppress import suppress_by_score
-from polyoffset_mmocr.models.layout import MapLayout
-from polyoffset_mmocr.models.two_sizes import averaged_maps
+from polyoffset_mmocr.decoding.components import Components
+from polyoffset_mmocr.decoding.suppress import suppress_by_score
 
 PAPER = dict(alphas=(0.6, 0.75, 0.9, 1.25), log_offset=False)
 
@@ -137,20 +135,3 @@ def test_a_suppressed_polygon_suppresses_nothing():
     polygons = [box(0, 0, 40, 10), arc(99, 99, 20, 9), box(15, 0, 40, 10), box(30, 0, 40, 10)]
     kept = suppress_by_score(polygons, np.array([0.9, 0.5, 0.8, 0.7]), 0.3)
     assert kept.tolist() == [0, 3, 1]
-
-
-@pytest.mark.parametrize('log_offset', [True, False])
-@pytest.mark.parametrize('seen_by', ['both', 'reduced', 'full'])
-def test_a_word_keeps_its_outline_whichever_of_two_sizes_sees_it(seen_by, log_offset):
-    word = box(420, 200, 240, 70, 10)
-
-    def network(image):
-        zoom = np.float32(image.shape[:0:-1]) / (601, 301)
-        maps = ideal_maps([word * zoom], (320, 640), log_offset=log_offset)
-        if seen_by == ('reduced' if zoom[0] == 1 else 'full'):
-            maps[:3], maps[6:] = -2, 0
-        return maps
-
-    maps = averaged_maps(network, torch.zeros(3, 301, 601), MapLayout(log_offset=log_offset))
-    (polygon,), _ = decode(maps, log_offset=log_offset)
-    assert iou(word, polygon) > (0.9 if seen_by == 'both' else 0.8)

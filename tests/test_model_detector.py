@@ -11,15 +11,19 @@ from PIL import Image, ImageDraw, ImageFont
 from safetensors.torch import save_file
 from torch import nn
 
-from polyoffset_mmocr import PolyOffsetInferencer, pretrained
+from polyoffset_mmocr import PolyOffsetInferencer, Predictor, pretrained
 from polyoffset_mmocr.errors import InputError
-from polyoffset_mmocr.geometry.sizing import SizeRule
+from polyoffset_mmocr.inference.onnx_network import OnnxNetwork
+from polyoffset_mmocr.inference.sizing import SizeRule
 from polyoffset_mmocr.models import PolyOffsetNeck
 from polyoffset_mmocr.models.channels_last import to_channels_last
 from polyoffset_mmocr.models.depthwise import DepthwiseConv, use_fast_depthwise
-from polyoffset_mmocr.models.folding import folded_copy
 from polyoffset_mmocr.models.upsample import BilinearConv, interleave
 from polyoffset_mmocr.paths import BUNDLED
+from polyoffset_mmocr.runtime import fast_network
+from polyoffset_mmocr.runtime.folding import folded_copy
+from polyoffset_mmocr.runtime.loading import load_detector
+from polyoffset_mmocr.runtime.torch_network import TorchNetwork
 
 
 def sign(width, height):
@@ -114,11 +118,11 @@ def test_a_convolution_with_a_second_reader_is_not_folded():
 
 def test_detection_follows_changes_of_the_weights():
     model, image = build(tiny_config()).eval(), np.zeros((20, 20, 3), np.uint8)
-    assert model.collect(model.launch(image))[0] == []
+    assert Predictor(model, size=60)(image).polygons == []
     weights = copy.deepcopy(model).state_dict()
     weights['det_head.out.bias'][:3] = 9
     model.load_state_dict(weights)
-    assert len(model.collect(model.launch(image))[0]) == 1
+    assert len(Predictor(model, size=60)(image).polygons) == 1
 
 
 def test_portrait_and_landscape_give_the_same_polygons_singly_and_in_a_batch(inferencer):
@@ -136,11 +140,25 @@ def test_each_bundled_model_finds_a_word(name):
     assert iou(found, word) > 0.5
 
 
-def test_the_fast_network_agrees_with_fp32(inferencer, monkeypatch):
-    image = np.array(sign(300, 200)[0])
-    ((fast,),) = polygons_of(inferencer, image)
-    monkeypatch.setattr(inferencer.model, 'fast', False)
-    assert iou(fast, polygons_of(inferencer, image)[0][0]) > 0.95
+def test_half_precision_and_int8_agree_with_fp32(monkeypatch):
+    image, model = sign(300, 200)[0], load_detector(device='cpu')
+    int8 = Predictor(model, size=320)
+    # Forced, since a CPU without bf16 instructions would compare fp32 with itself.
+    monkeypatch.setattr(fast_network, 'inference_dtype', lambda device: torch.bfloat16)
+    model.bundled = None
+    half = Predictor(model.eval(), size=320)
+    model.fast = False
+    (exact,), (score,) = Predictor(model, size=320)(image)
+    for (polygon,), (rounded,) in (int8(image), half(image)):
+        assert iou(polygon, exact) > 0.95 and 0 < abs(rounded - score) < 0.02
+
+
+def test_the_int8_graph_stands_in_only_for_the_bundled_weights():
+    model = load_detector('small', device='cpu')
+    assert isinstance(Predictor(model).network, OnnxNetwork)
+    with torch.no_grad():
+        model.backbone.timm_model.conv_stem.weight[0, 0, 0, 0] += 0.01
+    assert isinstance(Predictor(model).network, TorchNetwork)
 
 
 def test_mmocrs_inferencers_detect_a_rotated_jpeg_as_it_is_shown(inferencer, tmp_path):

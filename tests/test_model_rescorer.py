@@ -13,13 +13,13 @@ from word_signs import write_signs
 import fit_rescorer
 
 from polyoffset_mmocr import pretrained
-from polyoffset_mmocr.apis.loading import load_detector
+from polyoffset_mmocr.decoding.rescorer import FEATURES, Rescorer, describe
 from polyoffset_mmocr.errors import InputError
 from polyoffset_mmocr.evaluation import Sample
-from polyoffset_mmocr.geometry.frames import Frames
+from polyoffset_mmocr.geometry.word_frames import WordFrames
 from polyoffset_mmocr.models import PolyOffsetPostprocessor
-from polyoffset_mmocr.models.rescorer import FEATURES, Rescorer, describe
 from polyoffset_mmocr.paths import BUNDLED
+from polyoffset_mmocr.runtime.loading import load_detector
 
 
 def constant(logit):
@@ -29,7 +29,7 @@ def constant(logit):
 @given(st.floats(4, 300), st.floats(4, 300), st.floats(-180, 180))
 def test_a_frames_corners_are_the_rectangles(width, height, degrees):
     word = box(400, 300, width, height, degrees)
-    frames, sides = Frames.around([word]), np.array([-0.5, 0.5])
+    frames, sides = WordFrames.around([word]), np.array([-0.5, 0.5])
     corners = frames.grid(sides, np.zeros(2), sides).ravel()
     found = shapely.MultiPoint(np.c_[corners.real, corners.imag])
     assert found.hausdorff_distance(shapely.MultiPoint(word)) < 0.05
@@ -101,15 +101,12 @@ def test_a_fitted_rescorer_separates_what_it_was_shown():
     assert np.array_equal(Rescorer(arrays).chances(features.numpy()[300:]) > 0.5, good[300:])
 
 
-def test_a_models_own_crops_give_matched_detections(tmp_path, monkeypatch):
-    monkeypatch.setattr(fit_rescorer, 'usable_cores', lambda: 1)
+def test_a_models_own_images_give_matched_detections(tmp_path):
     model = load_detector('small', device='cpu')
     signs = dict(
         type='OCRDataset', data_root=str(write_signs(tmp_path)), ann_file='textdet_train.json'
     )
-    model.cfg.train_dataloader.dataset.update(
-        crop_size=192, sources=[dict(dataset=signs, size=160, scale=(1, 1.2))]
-    )
+    model.cfg.train_dataloader.dataset.sources = [dict(dataset=signs)]
     samples, features = zip(*fit_rescorer.detections(model, 3), strict=True)
     targets, _ = fit_rescorer.targets_of(samples)
     assert np.concatenate(features).shape == (6, FEATURES) and targets.min() > 0.5

@@ -11,12 +11,14 @@ from mmengine.hub import get_config
 from mmengine.runner import Runner
 from model_parts import box, tiny_config
 
-from polyoffset_mmocr.datasets import source
+from polyoffset_mmocr.datasets import crop_source
 from polyoffset_mmocr.datasets.augment import Augmentation
 from polyoffset_mmocr.datasets.crops import CropDataset, CropKey, collate_crops
 from polyoffset_mmocr.errors import InputError
+from polyoffset_mmocr.inference.onnx_network import normalise
 from polyoffset_mmocr.models import PolyOffsetDataPreprocessor, PolyOffsetTargetGenerator
 from polyoffset_mmocr.paths import CONFIGS
+from polyoffset_mmocr.runtime.torch_network import TorchNetwork
 
 
 def write_set(folder, ignore=False):
@@ -60,8 +62,8 @@ def test_labels_follow_the_pixels_through_every_augmentation(tmp_path, scale):
 @pytest.mark.parametrize('cache_gib', [1, 0])
 def test_images_are_decoded_once_if_they_fit(tmp_path, monkeypatch, cache_gib):
     write_set(tmp_path)
-    reads, read = [], source.read_image
-    monkeypatch.setattr(source, 'read_image', lambda *args: reads.append(args) or read(*args))
+    reads, read = [], crop_source.read_image
+    monkeypatch.setattr(crop_source, 'read_image', lambda *args: reads.append(args) or read(*args))
     crops = crops_of(tmp_path, cache_gib=cache_gib)
     first = [crops[CropKey(0, 0, n)] for n in range(20)]
     assert (len(reads) == 4) == bool(cache_gib)
@@ -78,7 +80,12 @@ def test_a_set_with_only_ignored_labels_is_refused(tmp_path):
 def test_training_and_detection_see_the_same_colours():
     image = torch.randint(0, 256, (1, 32, 32, 3), dtype=torch.uint8)
     preprocessor, rng = PolyOffsetDataPreprocessor(size=32), np.random.default_rng(0)
-    expected, _ = preprocessor.prepare(preprocessor.stage(image[0].numpy()))
+    mean, std = preprocessor.mean, preprocessor.std
+    expected = torch.from_numpy(
+        TorchNetwork(torch.nn.Identity(), mean, std, False)(image[0].numpy())
+    )
+    for_onnx = normalise(image[0].numpy(), mean.flatten().tolist(), std.flatten().tolist())
+    np.testing.assert_allclose(for_onnx[0], expected, atol=1e-4)
     for photometric in (0, 1):
         colour = torch.from_numpy(Augmentation(photometric=photometric).colour(rng))[None]
         inputs = preprocessor(dict(inputs=image, colour=colour, words=torch.zeros(0)), True)[

@@ -8,6 +8,7 @@ from mmengine.config import Config
 from mmengine.registry import init_default_scope
 from mmocr.registry import MODELS
 from tiny_training import DEFAULT, Killed, draw_data, kill_after, same, tiny_config, train
+from word_signs import score_with_right_answers
 
 from polyoffset_mmocr.datasets.crops import CropSampler
 from polyoffset_mmocr.engine import GrowingBatchSampler
@@ -131,7 +132,7 @@ def test_each_kind_takes_training_steps_and_is_scored(data, tmp_path, depth, bor
     terms = {key.removeprefix('train/loss_') for key in logged if 'loss_' in key}
     assert terms == {'text', 'offset'} | ({'border'} if border else set())
     assert math.isfinite(logged['train/loss'].mean())
-    assert 0 <= runner.test()['icdar/hmean'] <= 1
+    assert score_with_right_answers(runner) == 1
 
 
 def test_the_ablations_configs_differ_only_in_the_border(tmp_path):

@@ -12,11 +12,11 @@ from PIL import Image
 from polyoffset_mmocr import cli
 from polyoffset_mmocr.apis.evaluate import evaluate
 from polyoffset_mmocr.apis.submit import submit
-from polyoffset_mmocr.datasets.images import read_image
 from polyoffset_mmocr.errors import InputError
 from polyoffset_mmocr.evaluation.pictures import COLOURS, LINE_HEIGHT
 from polyoffset_mmocr.evaluation.results import read_results
 from polyoffset_mmocr.evaluation.submission import clockwise_quad
+from polyoffset_mmocr.files.images import read_image
 from polyoffset_mmocr.geometry.polygons import signed_area
 
 WORD = [10, 5, 50, 5, 50, 15, 10, 15]
@@ -184,7 +184,10 @@ def test_any_result_file_gives_a_score_or_a_clear_error(tmp_path_factory, file):
     root = tmp_path_factory.mktemp('results')
     path = write(root / f'out/a.{file[0]}', file[1])
     try:
-        assert 0 <= evaluate(labels(root, {'a.jpg': WORD}), path, 'mlt').summary['hmean'] <= 1
+        scored = evaluate(labels(root, {'a.jpg': WORD}), path, 'mlt')
+        false_hits = scored.summary['errors']['false_hits']
+        missed = sum(scored.summary['errors'].values()) - false_hits
+        assert missed + scored.summary['recall'] == 1  # the one word is found, or accounted for
         assert submit(path, root / 'a.zip', 'mlt') == 1
     except InputError as error:
         assert str(path) in str(error)

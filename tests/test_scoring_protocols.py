@@ -10,7 +10,7 @@ from mmocr.evaluation import HmeanIOUMetric
 from mmocr.registry import METRICS
 
 from polyoffset_mmocr.apis.evaluate import evaluate
-from polyoffset_mmocr.cli.eval import PROTOCOLS as CLI_PROTOCOLS
+from polyoffset_mmocr.cli.eval import PROTOCOL_NAMES
 from polyoffset_mmocr.errors import InputError
 from polyoffset_mmocr.evaluation import Sample, Scorer
 from polyoffset_mmocr.evaluation.overlaps import make_shapes, shared_area
@@ -174,4 +174,4 @@ def test_the_deteval_metric_reads_dont_care_tags_from_the_labels(tmp_path):
 
 
 def test_the_command_offers_every_protocol():
-    assert tuple(PROTOCOLS) == CLI_PROTOCOLS
+    assert tuple(PROTOCOLS) == PROTOCOL_NAMES

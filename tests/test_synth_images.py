@@ -155,8 +155,7 @@ def test_the_command_writes_a_set_that_mmocr_reads(tmp_path, capsys):
 def test_workers_change_nothing_and_the_command_loads_no_torch(tmp_path):
     options = ['synth', '--count', '9', '--size', '256', '--fonts', *FONTS]
     code = (
-        'import sys, polyoffset_cli; from polyoffset_mmocr import cli;'
-        'sys.exit(cli.run() or "torch" in sys.modules)'
+        'import sys; from polyoffset_mmocr import cli;sys.exit(cli.run() or "torch" in sys.modules)'
     )
     for workers in '12':
         chosen = ['--workers', workers, '--out', tmp_path / workers]

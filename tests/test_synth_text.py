@@ -13,7 +13,7 @@ from fontTools.ttLib.tables._g_l_y_f import Glyph
 from polyoffset_mmocr.datasets.synth.boards import Board
 from polyoffset_mmocr.datasets.synth.canvas import Canvas, viewpoint
 from polyoffset_mmocr.datasets.synth.fonts import FontBook, dejavu_files, open_font
-from polyoffset_mmocr.datasets.synth.labels import Label, clip, outline, too_faint
+from polyoffset_mmocr.datasets.synth.labels import WordLabel, clip, outline, too_faint
 from polyoffset_mmocr.datasets.synth.lines import Phrase, arc, set_column, set_line, wave
 from polyoffset_mmocr.datasets.synth.scripts import SCRIPTS
 from polyoffset_mmocr.datasets.synth.shaping import make_up, rasterise, shape
@@ -116,7 +116,7 @@ def test_polygons_hold_the_ink_closely(layout):
     assert share_inside(ink, line.labels) > 0.999
     # Real labels leave about a tenth of their height on each side.
     cores = [shapely.Polygon(label.polygon).buffer(-7).exterior for label in line.labels]
-    assert share_inside(ink, [Label(np.array(core.coords), '') for core in cores]) < 0.92
+    assert share_inside(ink, [WordLabel(np.array(core.coords), '') for core in cores]) < 0.92
 
 
 def test_labels_follow_the_ink_through_every_layout_and_view(book):
@@ -145,7 +145,7 @@ def test_running_text_has_one_label_for_each_word(book, name):
 @pytest.mark.parametrize('em, blur, ignored', [(20, 0.5, False), (6, 0.5, True), (20, 4, True)])
 def test_small_or_blurred_words_are_ignored(em, blur, ignored):
     canvas = Canvas(np.zeros((128, 128, 3), np.uint8), [])
-    label = Label(outline((10, 10, 50, 30), em), 'word', em)
+    label = WordLabel(outline((10, 10, 50, 30), em), 'word', em)
     canvas.paste(np.zeros((64, 64, 4), np.uint8), np.eye(3), [label], blur=(blur, blur))
     assert canvas.labels[0].ignore is ignored
 
@@ -159,7 +159,7 @@ def test_faint_words_are_told_from_clear_ones(contrast, faint):
 
 
 def test_a_word_at_the_edge_is_cut_and_if_mostly_gone_ignored():
-    labels = [Label(outline((x, 10, x + 40, 20), 0), str(x)) for x in (10, 64, 90, 120)]
+    labels = [WordLabel(outline((x, 10, x + 40, 20), 0), str(x)) for x in (10, 64, 90, 120)]
     kept = clip(labels, 100, 100)
     assert [(x.text, x.ignore) for x in kept] == [('10', False), ('64', False), ('90', True)]
     assert max(label.polygon.max() for label in kept) == 100

@@ -1,9 +1,12 @@
 """A tiny labelled set, and the options that shrink a stock config to it."""
 
 import json
+from unittest import mock
 
 import cv2
 import numpy as np
+import torch
+from mmengine.structures import InstanceData
 
 SIDE = 128
 
@@ -45,3 +48,20 @@ def shrinking_options(cfg):
                 value = 64 if key == 'short_size' else (64, 64)
                 options[f'{split}_dataloader.dataset.pipeline.{index}.{key}'] = value
     return options
+
+
+def score_with_right_answers(runner):
+    """Run the test loop with the true words in place of what an untrained model finds."""
+    detect = runner.model.test_step
+
+    def answer(batch):
+        samples = detect(batch)
+        for sample in samples:
+            polygons = sample.gt_instances.polygons
+            sample.pred_instances = InstanceData(
+                polygons=polygons, scores=torch.ones(len(polygons))
+            )
+        return samples
+
+    with mock.patch.object(runner.model, 'test_step', answer):
+        return runner.test()['icdar/hmean']

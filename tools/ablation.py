@@ -51,7 +51,7 @@ def main() -> int:
     )
     args, rest = parser.parse_known_args()
     paths = write_configs(args.config, args.method, args.out)
-    compare = [sys.executable, '-m', 'polyoffset_cli', 'compare', *paths]
+    compare = [sys.executable, '-m', 'polyoffset_mmocr', 'compare', *paths]
     return subprocess.call([*compare, '--minutes', args.minutes, '--out', args.out, *rest])
 
 

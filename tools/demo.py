@@ -14,7 +14,7 @@ ROOT = Path(__file__).resolve().parents[1]
 CONFIG = ROOT / 'configs/polyoffset/polyoffset_resnet18_fpnc_demo_synthetic.py'
 IMAGES = {'train': 120, 'val': 4, 'test': 20}
 SYNTH_OPTIONS = '--out data/synthetic --size 640 --scripts latin --kinds scene'
-MODULES = {'polyoffset': 'polyoffset_cli', 'mim': 'mim'}
+MODULES = {'polyoffset': 'polyoffset_mmocr', 'mim': 'mim'}
 MARKER = '.demo'
 
 

@@ -1,4 +1,4 @@
-"""Fit a rescorer to a trained detector, on crops of its config's training data.
+"""Fit a rescorer to a trained detector, on the images of its config's training data.
 
 Compare on validation with `benchmark.py levels --rescorer FILE`, which also finds the threshold.
 """
@@ -8,53 +8,55 @@ import itertools
 from collections.abc import Iterator
 from pathlib import Path
 
+import cv2
 import numpy as np
 import torch
 import torch.nn.functional as F
 from safetensors.numpy import save_file
 from torch import nn
-from torch.utils.data import DataLoader
-from tqdm import tqdm
+from tqdm import trange
 
-from polyoffset_mmocr.apis.loading import load_detector
-from polyoffset_mmocr.datasets.crops import CropDataset, CropKey
+from polyoffset_mmocr import Predictor
+from polyoffset_mmocr.datasets.crop_source import CropSource
+from polyoffset_mmocr.decoding.rescorer import FEATURES, PATCH, describe
 from polyoffset_mmocr.evaluation.overlaps import Sample, iou, measure
 from polyoffset_mmocr.evaluation.protocols import PROTOCOLS, on_ignored_words
-from polyoffset_mmocr.geometry.instances import IGNORED, POINTS, RATIO, VERTICES
-from polyoffset_mmocr.machine import usable_cores
-from polyoffset_mmocr.models.data_preprocessor import distort_and_normalise
-from polyoffset_mmocr.models.rescorer import FEATURES, PATCH, describe
-from polyoffset_mmocr.models.runtime import FastNetwork
+from polyoffset_mmocr.runtime.loading import load_detector
 
-# Words keep their own tilt and surroundings, as they will in detection.
-CROPS = dict(mosaic=0, rotation=[(1, 3)], on_word=0.7, cache_gib=0)
 WIDTH, BATCH = 64, 128
+MAX_TILT = 6  # degrees
 
 
-@torch.no_grad()
-def detections(model: nn.Module, crops: int) -> Iterator[tuple[Sample, np.ndarray]]:
-    """Yield the labels and every detection of each crop that has any, with their features."""
-    options = {**model.cfg.train_dataloader.dataset.to_dict(), **CROPS}
-    del options['type']
-    keys = [CropKey(seed=1, rank=0, number=number) for number in range(crops)]
-    workers = min(usable_cores() - 1, 14)
-    loader = DataLoader(
-        CropDataset(**options), 32, sampler=keys, num_workers=workers, collate_fn=list
-    )
-    network, preprocessor = FastNetwork(model.network()), model.data_preprocessor
-    least_ratio = model.det_head.module_loss.target_generator.min_ratio
-    decoder = model.det_head.postprocessor
-    decoder.rescorer, decoder.score_thr, decoder.text_repr_type = None, 0, 'poly'
-    for pixels, words, colour in itertools.chain.from_iterable(tqdm(loader, disable=None)):
-        batch = (torch.from_numpy(x)[None].to(network.device) for x in (pixels, colour))
-        maps = network(distort_and_normalise(*batch, preprocessor.mean, preprocessor.std))
-        pending = decoder.launch(maps[0], pixels.shape)
-        polygons, scores = decoder.collect(pending)
-        if polygons:
-            truth = [row[POINTS][: 2 * int(row[VERTICES])] for row in words]
-            ignored = (words[:, IGNORED] > 0) | (words[:, RATIO] < least_ratio)
-            features = describe(pending.maps, [x.reshape(-1, 2) for x in polygons], scores)
-            yield Sample(truth, ignored, polygons, scores), features
+def labelled_images(cfg: dict, count: int) -> Iterator[tuple[np.ndarray, list, np.ndarray]]:
+    """Yield training images, their words and which are ignored, in each source's share.
+
+    A network makes few mistakes on the pixels that it trained on, so they are tilted and softened.
+    """
+    sources = [CropSource(**source) for source in cfg['train_dataloader']['dataset']['sources']]
+    shares, rng = np.array([source.weight for source in sources]), np.random.default_rng(0)
+    turns = [itertools.count() for _ in sources]
+    for _ in trange(count, disable=None):
+        which = rng.choice(len(sources), p=shares / shares.sum())
+        pixels, size, words = sources[which].load(next(turns[which]) % len(sources[which].dataset))
+        height, width = pixels.shape[:2]
+        tilt, zoom = rng.uniform(-MAX_TILT, MAX_TILT), rng.uniform(0.75, 1)
+        warp = cv2.getRotationMatrix2D((width / 2, height / 2), tilt, zoom)
+        pixels = cv2.warpAffine(pixels, warp, (width, height), borderValue=(104, 116, 124))
+        points = (words.points * (width, height) / size - 0.5) @ warp[:, :2].T + warp[:, 2] + 0.5
+        truth = [x[:vertices] for x, vertices in zip(points, words.vertices, strict=True)]
+        yield pixels, truth, words.ignored
+
+
+def detections(model: nn.Module, images: int) -> Iterator[tuple[Sample, np.ndarray]]:
+    """Yield the labels and every detection of each look that has any, with their features."""
+    predictor = Predictor(model, quad=False, score_thr=0)
+    predictor.decoder.rescorer = None
+    for pixels, truth, ignored in labelled_images(model.cfg.to_dict(), images):
+        for view, maps in predictor.looks(pixels):
+            words = predictor.decoder.decode(maps)
+            if words.polygons:
+                features = describe(maps, [x.reshape(-1, 2) for x in words.polygons], words.scores)
+                yield Sample(truth, ignored, *words.moved(view.zoom, view.box[:2])), features
 
 
 def targets_of(samples: list[Sample]) -> tuple[np.ndarray, np.ndarray]:
@@ -102,12 +104,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument('--model', help="a bundled model's name, or a config that has CropDataset")
     parser.add_argument('--weights')
-    parser.add_argument('--crops', type=int, default=5000, help='default: %(default)s')
+    parser.add_argument('--images', type=int, default=3000, help='default: %(default)s')
     parser.add_argument('--out', type=Path, required=True, help='a new .safetensors file')
     args = parser.parse_args()
     if args.out.exists():
         parser.error(f'{args.out} exists')
-    found = list(detections(load_detector(args.model, args.weights), args.crops))
+    found = list(detections(load_detector(args.model, args.weights), args.images))
     if not found:
         parser.error('the model finds no text in its training data')
     samples, features = zip(*found, strict=True)

@@ -19,7 +19,8 @@ from pathlib import Path
 import torch
 from tiny_run import draw_data, tiny_config
 
-from polyoffset_mmocr.engine.checkpoints import PARTIAL, last_checkpoint
+from polyoffset_mmocr.engine.checkpoints import last_checkpoint
+from polyoffset_mmocr.files.atomic import PARTIAL_FILES
 
 INTERVAL = 3
 PATIENCE_SECONDS = 600
@@ -69,17 +70,17 @@ def saved_step(work_dir: Path) -> int:
     return steps[last] if last else 0
 
 
-def watch_for_write(path: Path) -> Callable[[], bool]:
-    """Return a test for whether the file is there, and is not what an earlier kill left."""
+def watch_for_write(work_dir: Path) -> Callable[[], bool]:
+    """Return a test for whether a file is half written, and is not what an earlier kill left."""
 
-    def stamp() -> int | None:
+    def stamps() -> set[int]:
         try:
-            return path.stat().st_mtime_ns
+            return {path.stat().st_mtime_ns for path in work_dir.glob(PARTIAL_FILES)}
         except FileNotFoundError:
-            return None
+            return set()
 
-    leftover = stamp()
-    return lambda: stamp() not in (None, leftover)
+    leftovers = stamps()
+    return lambda: bool(stamps() - leftovers)
 
 
 def finish(config: Path, work_dir: Path, steps: int) -> dict:
@@ -101,7 +102,7 @@ def kill_test(folder: Path, kills: int, seed: int) -> None:
     print('kill  resumed from  last step  checkpoint  during a write')
     for number in range(1, kills + 1):
         start, wanted = saved, rng.randint(1, 2 * INTERVAL)
-        is_writing = watch_for_write(work_dir / PARTIAL)
+        is_writing = watch_for_write(work_dir)
         with Run(config, work_dir, steps) as run:
             run.wait_for(lambda run=run, wanted=wanted: len(run.steps()) >= wanted, 0.02)
             if number % 2:

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from polyoffset_mmocr import PolyOffsetInferencer
-from polyoffset_mmocr.apis.outputs import draw_outlines
+from polyoffset_mmocr.apis.detect.outputs import draw_outlines
 from polyoffset_mmocr.apis.synth import FIRST_INDEX
 from polyoffset_mmocr.datasets.synth.generator import TextImageGenerator
 

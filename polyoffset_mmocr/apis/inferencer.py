@@ -1,36 +1,37 @@
-"""MMOCR's text detection inferencer, on the overlapped path."""
+"""MMOCR's text detection inferencer, round a ``Predictor``."""
 
 import os
 from typing import Any
 
 import mmcv
 import numpy as np
+from mmengine.config import Config
 from mmengine.dataset import pseudo_collate
-from tqdm import tqdm
-
-from .. import plugin  # noqa: F401
-
-# isort: split
 from mmocr.apis import TextDetInferencer
 from mmocr.structures import TextDetDataSample
+from torch import nn
+from tqdm import tqdm
 
 from ..errors import InputError
+from ..files.inputs import ImageFile, distinct_names, find_images
 from ..geometry.centerline import straighten
-from .inputs import Source, distinct_names, find_images
-from .loading import ModelSpec, load_detector
-from .stream import Detection, detect_each
+from ..inference.predictor import Predictor
+from ..inference.stream import Detection, detect_each
+from ..models.postprocessor import attach_words
+from ..paths import pretrained
+from ..runtime.configs import load_config
 
 
 class PolyOffsetInferencer(TextDetInferencer):
     """A ``TextDetInferencer`` that defaults to the bundled model.
 
     It reads files as ``polyoffset detect`` does, so polygons are in the coordinates of the image
-    as a viewer shows it. The arguments are those of ``load_detector``.
+    as a viewer shows it. The arguments are those of ``Predictor``.
     """
 
     def __init__(
         self,
-        model: ModelSpec = None,
+        model: Any = None,
         weights: str | os.PathLike | None = None,
         device: str | None = None,
         size: int | dict | None = None,
@@ -38,12 +39,14 @@ class PolyOffsetInferencer(TextDetInferencer):
         scope: str = 'mmocr',
         **options: Any,
     ) -> None:
-        self.model = load_detector(model, weights, device, size, **options)
-        self.tile = options.get('tile')
-        super().__init__(self.model.cfg, device=device, scope=scope)
+        self.predictor = Predictor(model, weights=weights, device=device, size=size, **options)
+        # The base class takes only its way of drawing from the config.
+        if not isinstance(model, Config | dict):
+            model = load_config(model if str(model).endswith('.py') else pretrained()[0])
+        super().__init__(Config(dict(model)), device=device, scope=scope)
 
     def _init_model(self, *args: Any) -> Any:
-        return self.model  # MMEngine's own loading unpickles URLs without restriction
+        return nn.Module()  # the predictor has the network, and MMOCR need load nothing
 
     def _init_collate(self, cfg: Any) -> Any:
         return pseudo_collate  # as MMEngine's, without its warning about MMOCR's registries
@@ -86,10 +89,10 @@ class PolyOffsetInferencer(TextDetInferencer):
 
         def finish(index: int, found: Detection) -> tuple[Detection, list | None]:
             if return_crops:
-                return found, [straighten(found.image, polygon) for polygon in found.polygons]
+                return found, [straighten(found.image, polygon) for polygon in found.words.polygons]
             return found, None
 
-        results: Any = detect_each(self.model, items, finish, self.tile)
+        results: Any = detect_each(self.predictor.find_words, items, finish)
         if progress_bar and len(items) > 1:
             results = tqdm(results, total=len(items), unit='image')
         output: dict[str, list] = {'predictions': [], 'visualization': []}
@@ -98,8 +101,8 @@ class PolyOffsetInferencer(TextDetInferencer):
                 raise result
             found, crops = result
             if not (draws or save_pred or print_result or return_datasamples):
-                polygons = [polygon.tolist() for polygon in found.polygons]
-                prediction = {'polygons': polygons, 'scores': found.scores.tolist()}
+                polygons = [polygon.tolist() for polygon in found.words.polygons]
+                prediction = {'polygons': polygons, 'scores': found.words.scores.tolist()}
             else:
                 # MMOCR names its files after img_path, and its drawing takes off two suffixes.
                 sample = self._sample(found, f'{names[index]}.jpg.jpg')
@@ -110,7 +113,7 @@ class PolyOffsetInferencer(TextDetInferencer):
                 prediction = self.postprocess(
                     [sample], None, False, print_result, save_pred, f'{folder}/preds'
                 )['predictions'][0]
-                if isinstance(item := items[index], Source):
+                if isinstance(item := items[index], ImageFile):
                     sample.set_metainfo({'img_path': item.path})
                 prediction = sample if return_datasamples else prediction
             if crops is not None:
@@ -118,10 +121,10 @@ class PolyOffsetInferencer(TextDetInferencer):
             output['predictions'].append(prediction)
         return output
 
-    def _names(self, items: list[Source | np.ndarray]) -> list[str]:
+    def _names(self, items: list[ImageFile | np.ndarray]) -> list[str]:
         files = []
         for item in items:
-            if isinstance(item, Source):
+            if isinstance(item, ImageFile):
                 files.append(os.path.basename(item.path))
             else:
                 files.append(f'{self.num_unnamed_imgs}.jpg')
@@ -132,11 +135,11 @@ class PolyOffsetInferencer(TextDetInferencer):
         shape = found.image.shape[:2]
         facts = {'img_path': img_path, 'ori_shape': shape, 'orientation': found.orientation}
         sample = TextDetDataSample(metainfo=facts)
-        return self.model.det_head.postprocessor.attach(sample, (found.polygons, found.scores))
+        return attach_words(sample, found.words)
 
 
-def _list_images(inputs: Any) -> list[Source | np.ndarray]:
-    items: list[Source | np.ndarray] = []
+def _list_images(inputs: Any) -> list[ImageFile | np.ndarray]:
+    items: list[ImageFile | np.ndarray] = []
     for given in inputs if isinstance(inputs, list | tuple) else [inputs]:
         if isinstance(given, np.ndarray):
             items.append(given)

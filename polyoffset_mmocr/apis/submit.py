@@ -1,12 +1,12 @@
 """Packs results into the zip that a competition's server takes."""
 
-import tempfile
 import zipfile
 from pathlib import Path
 
 from ..errors import InputError
 from ..evaluation.results import Result, check_scores, read_results
 from ..evaluation.submission import file_name, file_text
+from ..files.atomic import staged
 
 COMPETITIONS = ('icdar2015', 'mlt')
 
@@ -32,10 +32,10 @@ def submit(
     for result in results:
         if (first := named.setdefault(name := file_name(result), result)) is not result:
             raise InputError(f'{first.path} and {result.path} would both be {name}.')
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix='.', dir=out.parent) as stage:
-        with zipfile.ZipFile(Path(stage, out.name), 'w', zipfile.ZIP_DEFLATED) as archive:
-            for name, result in named.items():
-                archive.writestr(name, file_text(result, competition == 'mlt', score_thr))
-        Path(stage, out.name).replace(out)
+    with (
+        staged(out.parent) as stage,
+        zipfile.ZipFile(stage / out.name, 'w', zipfile.ZIP_DEFLATED) as archive,
+    ):
+        for name, result in named.items():
+            archive.writestr(name, file_text(result, competition == 'mlt', score_thr))
     return len(named)

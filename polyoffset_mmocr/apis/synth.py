@@ -1,7 +1,6 @@
 """Writes synthetic images and their labels as an MMOCR data set."""
 
 import os
-import tempfile
 from collections.abc import Generator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
@@ -15,6 +14,7 @@ from tqdm import tqdm
 from ..datasets.formats import mmocr
 from ..datasets.synth.generator import TextImageGenerator
 from ..errors import InputError
+from ..files.atomic import staged
 
 # Each split has indices of its own, and the held-out ones lie beyond the endless data set's.
 FIRST_INDEX = {'train': 0, 'val': 10**12, 'test': 2 * 10**12}
@@ -79,15 +79,11 @@ def write_dataset(
     for name in (labels, split):
         if os.path.lexists(out / name):
             raise InputError(f'{out / name} exists. Remove it, or choose another --out.')
-    out.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=out, prefix='.synth-') as folder:
-        stage = Path(folder)
+    with staged(out) as stage:
         (stage / split).mkdir()
         lines = _write_images(generator, stage, split, count, min(workers, count))
         with closing(lines), (stage / labels).open('wb') as stream:
             mmocr.write(
                 stream, tqdm(lines, total=count, unit='image', disable=None if progress else True)
             )
-        for name in (split, labels):
-            (stage / name).rename(out / name)
     return out / labels

@@ -5,6 +5,8 @@ anything slow inside ``run``, so that ``--help`` and usage errors answer at once
 """
 
 import argparse
+import atexit
+import gc
 import importlib
 import os
 import pkgutil
@@ -39,5 +41,22 @@ def run(argv: Sequence[str] | None = None) -> int:
         except (InputError, OSError) as error:
             print(f'polyoffset: error: {error}', file=sys.stderr)
             return 1
+        except ModuleNotFoundError as error:
+            print(
+                f'polyoffset: error: this command needs {error.name}, which is not installed. '
+                'The install with [lite] has everything.',
+                file=sys.stderr,
+            )
+            return 1
         except KeyboardInterrupt:
             return 130
+
+
+def main() -> None:
+    """The entry point of the installed command."""
+    # Collecting torch's and OpenMMLab's million objects, as they load and at exit, takes seconds.
+    gc.set_threshold(1_000_000)
+    atexit.register(gc.freeze)
+    # A file's name may not fit the terminal's encoding.
+    sys.stdout.reconfigure(errors='backslashreplace')  # type: ignore[union-attr]
+    sys.exit(run())

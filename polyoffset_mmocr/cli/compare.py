@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from .eval import PROTOCOLS
+from .eval import PROTOCOL_NAMES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar='DIR',
         help="the folder of textdet_<split>.json (default: the first config's)",
     )
-    add('--protocol', choices=PROTOCOLS, default='icdar2015', help='default: %(default)s')
+    add('--protocol', choices=PROTOCOL_NAMES, default='icdar2015', help='default: %(default)s')
     add(
         '--cfg-options',
         nargs='+',

@@ -29,13 +29,13 @@ def add_model_arguments(parser: argparse.ArgumentParser) -> None:
         '--size',
         type=int,
         metavar='LONG_SIDE',
-        help="resize images to this long side (default: the model's rule, which fits most images)",
+        help='look once, at this long side (default: look again at each text, at its own size)',
     )
     group.add_argument(
         '--two-sizes',
         action='store_true',
         default=None,
-        help='also look at about half the size: slower, for small and large text in one image',
+        help='add the second look to --size or --tiles',
     )
     group.add_argument(
         '--quad', action='store_true', default=None, help='give four corners for each word'
@@ -52,9 +52,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('inputs', nargs='+', metavar='INPUT', help='files, folders or globs')
     parser.add_argument('--out', required=True, metavar='DIR', help='the folder for the results')
     parser.add_argument('--device', help='cpu, cuda, cuda:1 (default: a GPU, if there is one)')
-    parser.add_argument(
-        '--tiles', action='store_true', help='keep full resolution, for scans with small print'
-    )
+    parser.add_argument('--tiles', action='store_true', help='look once, at full resolution')
     parser.add_argument(
         '--tile-size', type=int, metavar='SIDE', help=f'tiles of this side (default: {TILE})'
     )

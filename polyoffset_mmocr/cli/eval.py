@@ -4,14 +4,14 @@ import argparse
 import json
 import sys
 
-PROTOCOLS = ('icdar2015', 'mlt', 'deteval', 'deteval-original')
+PROTOCOL_NAMES = ('icdar2015', 'mlt', 'deteval', 'deteval-original')
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add('--gt', required=True, metavar='PATH', help='labels, in any format that convert reads')
     add('--pred', required=True, metavar='PATH', help='a folder or zip of JSON or text results')
-    add('--protocol', choices=PROTOCOLS, default='icdar2015', help='default: %(default)s')
+    add('--protocol', choices=PROTOCOL_NAMES, default='icdar2015', help='default: %(default)s')
     add('--split', help='train, val or test, where the labels hold more than one')
     add('--score-thr', type=float, metavar='T', help='leave out detections that score less')
     add('--search', action='store_true', help='also find the best threshold (for validation sets)')
@@ -38,6 +38,6 @@ def run(args: argparse.Namespace) -> None:
         print(f'polyoffset: {note}', file=sys.stderr)
     print(json.dumps(evaluation.summary, indent=2) if args.json else evaluation)
     if args.out:
-        from ..apis.evaluate_report import write_report
+        from ..apis.evaluate.report import write_report
 
         write_report(evaluation, args.out, args.worst, args.images)

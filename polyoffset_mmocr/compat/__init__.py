@@ -1,10 +1,34 @@
-"""Makes stock OpenMMLab run on today's torch and NumPy. Nothing else patches another package."""
+"""Makes stock OpenMMLab run on today's torch and NumPy. Nothing else patches another package.
 
-from . import config_text, cpu_distributed, mmcv_ext, numpy_names, safe_globals, spawned_workers
+Each module here imports what it patches inside its ``install``, so importing it starts no hook.
+"""
 
-mmcv_ext.install()
-numpy_names.install()
-safe_globals.install()
-cpu_distributed.install()
-spawned_workers.install()
-config_text.install()
+import importlib
+from types import ModuleType
+
+from wrapt import register_post_import_hook
+
+# The patches to install after each of these modules is imported.
+PATCHES = {
+    'mmengine': (
+        'mmcv_ext',
+        'numpy_names',
+        'safe_globals',
+        'cpu_distributed',
+        'spawned_workers',
+        'config_text',
+    ),
+    'mmengine.runner': ('checkpoint_schemes',),
+    'mmocr.registry': ('registries',),
+}
+
+
+def _patch(imported: ModuleType) -> None:
+    for name in PATCHES[imported.__name__]:
+        importlib.import_module(f'.{name}', __name__).install()
+
+
+def install() -> None:
+    """Patch what is imported already, and the rest as it comes."""
+    for name in PATCHES:
+        register_post_import_hook(_patch, name)

@@ -1,11 +1,12 @@
 """``contour_expand``, which PSENet's decoder calls, without the compiled op."""
 
+from typing import Any
+
 import numpy as np
-import torch
 
 
 def contour_expand(
-    kernel_mask: torch.Tensor, kernel_label: torch.Tensor, min_kernel_area: int, kernel_num: int
+    kernel_mask: Any, kernel_label: Any, min_kernel_area: int, kernel_num: int
 ) -> np.ndarray:
     """Grow the labelled kernels breadth first, and return the (h, w) labels.
 

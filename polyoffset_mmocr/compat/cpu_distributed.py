@@ -3,17 +3,18 @@
 import functools
 from typing import Any
 
-import torch
-from mmengine.device import get_device
-from mmengine.dist import utils
-from mmengine.model import MMDistributedDataParallel, revert_sync_batchnorm
-
 
 def _start_group(backend: str, init_backend: str = 'torch', **kwargs: Any) -> None:
+    import torch
+
     torch.distributed.init_process_group('gloo', **kwargs)
 
 
 def install() -> None:
+    from mmengine.device import get_device
+    from mmengine.dist import utils
+    from mmengine.model import MMDistributedDataParallel, revert_sync_batchnorm
+
     if get_device() != 'cpu':
         return
     stock_init = MMDistributedDataParallel.__init__

@@ -4,7 +4,6 @@ import pickle
 from typing import Any
 
 import numpy as np
-import torch
 
 STATISTICS = ('min', 'max', 'mean', 'current')
 
@@ -19,6 +18,7 @@ def _history_statistic(owner: Any, name: str) -> Any:
 
 
 def install() -> None:
+    import torch
     from mmengine.logging import HistoryBuffer
     from mmengine.utils import digit_version
 

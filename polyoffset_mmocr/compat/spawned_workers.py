@@ -7,8 +7,6 @@ So the pickle names a function of this module before the data set's class.
 import sys
 from typing import Any
 
-from mmengine import dataset
-
 from .mmcv_ext import NAME
 
 
@@ -21,6 +19,8 @@ def _reduce(self: Any) -> tuple:
 
 
 def install() -> None:
+    from mmengine import dataset
+
     if NAME not in sys.modules or sys.modules[NAME].__spec__.loader is not None:  # type: ignore[union-attr]
         return  # with compiled mmcv, workers start as they are
     for name in ('BaseDataset', 'ConcatDataset', 'RepeatDataset', 'ClassBalancedDataset'):

@@ -21,7 +21,7 @@ from torch.utils.data import Dataset, Sampler, default_collate
 from ..errors import InputError
 from ..geometry.instances import join_rows, pack_words
 from .augment import Augmentation, Window, draw_index, log_uniform
-from .source import Picture, Source
+from .crop_source import CropSource, Picture
 
 _GROUP = 32  # consecutive crops that share the images of an endless source
 _TRIES = 50
@@ -45,7 +45,7 @@ class CropDataset(Dataset):
     """An endless stream of augmented square crops. It goes with ``CropSampler``.
 
     Args:
-        sources: The arguments of a ``Source`` for each data set.
+        sources: The arguments of a ``CropSource`` for each data set.
         crop_size: The side of a crop, a multiple of 32.
         cache_gib: The most memory for decoded images, in each training process. A data set that
             does not fit in what is left is decoded at each use.
@@ -61,7 +61,7 @@ class CropDataset(Dataset):
     ) -> None:
         if crop_size <= 0 or crop_size % 32:
             raise ValueError(f'crop_size must be a multiple of 32, got {crop_size}')
-        self.sources = [Source(**source) for source in sources]
+        self.sources = [CropSource(**source) for source in sources]
         self.crop_size, self.augmentation = crop_size, Augmentation(**augmentation)
         weights = np.array([source.weight for source in self.sources])
         self._shares = (weights / weights.sum()).tolist()
@@ -107,7 +107,7 @@ class CropDataset(Dataset):
         points = (words.points @ linear.T + shift + (x0, y0)).astype(np.float32)
         return pack_words(words._replace(points=points), window)
 
-    def _pick(self, rng: Generator, key: CropKey) -> tuple[Source, Picture]:
+    def _pick(self, rng: Generator, key: CropKey) -> tuple[CropSource, Picture]:
         for _ in range(_TRIES):
             which = draw_index(rng, self._shares)
             source = self.sources[which]

@@ -11,7 +11,7 @@ from mmocr.datasets.transforms import PackTextDetInputs
 from mmocr.registry import TRANSFORMS
 
 from ..errors import InputError
-from .images import read_image
+from ..files.images import read_image
 
 
 @TRANSFORMS.register_module()

@@ -1,6 +1,5 @@
 """Loops, hooks, optimisation and checkpoints."""
 
-from .. import compat
 from .batches import GrowingBatchSampler
 from .checkpoints import AtomicCheckpointHook
 from .ema import WarmupEMA
@@ -9,4 +8,3 @@ from .optim import BackboneRateConstructor, GuardedOptimWrapper
 from .schedule import WarmupCosineLR
 from .start import StartingWeightsHook
 from .validation import ValidationLoop
-from .weights import PretrainedBackboneInit

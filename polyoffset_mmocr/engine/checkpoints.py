@@ -14,8 +14,9 @@ from mmengine.hooks import CheckpointHook
 from mmengine.runner import Runner
 from mmocr.registry import HOOKS
 
+from ..files.atomic import PARTIAL_FILES, write_whole
+
 POINTER = 'last_checkpoint'
-PARTIAL = '.partial'
 
 
 def last_checkpoint(work_dir: str | os.PathLike) -> Path | None:
@@ -36,16 +37,8 @@ class _AtomicBackend(LocalBackend):
         self.unwanted: set[str] = set()
 
     def put(self, obj: bytes, filepath: str | Path) -> None:
-        partial = Path(filepath).with_name(PARTIAL)
-        partial.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with partial.open('wb') as stream:
-                stream.write(obj)
-                stream.flush()
-                os.fsync(stream.fileno())
-            partial.replace(filepath)
-        finally:
-            partial.unlink(missing_ok=True)
+        Path(filepath).parent.mkdir(parents=True, exist_ok=True)
+        write_whole(filepath, obj, sync=True)
 
     def remove(self, filepath: str | Path) -> None:
         self.unwanted.add(str(filepath))
@@ -128,6 +121,8 @@ class AtomicCheckpointHook(CheckpointHook):
     @master_only
     def _commit(self, runner: Runner, step: int) -> None:
         self.file_backend.put(self.last_ckpt.encode(), Path(runner.work_dir, POINTER))
+        for path in Path(self.out_dir).glob(PARTIAL_FILES):  # of a save that was killed
+            path.unlink()
         if self.max_keep_ckpts > 0:
             # From the disk, since a list in the checkpoint would miss what a kill left behind.
             older = [path for number, path in sorted(self._saved().items()) if number <= step]

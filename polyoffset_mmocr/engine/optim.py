@@ -10,7 +10,7 @@ from mmocr.registry import OPTIM_WRAPPER_CONSTRUCTORS, OPTIM_WRAPPERS
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
-from ..models.hardware import RECENT_TORCH, has_bf16
+from ..runtime.hardware import RECENT_TORCH, has_bf16
 
 
 @OPTIM_WRAPPER_CONSTRUCTORS.register_module()

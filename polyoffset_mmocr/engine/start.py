@@ -9,8 +9,8 @@ from mmocr.registry import HOOKS
 from torch import nn
 
 from ..errors import InputError
+from ..runtime.weights import load_weights, local_file
 from .checkpoints import last_checkpoint
-from .weights import load_weights, local_file
 
 
 def bare_model(runner: Runner) -> nn.Module:

@@ -8,6 +8,7 @@ from typing import Any
 import cv2
 import numpy as np
 
+from ..files.atomic import write_whole
 from .overlaps import Sample
 
 # BGR, after Okabe and Ito's palette for colour-blind readers.
@@ -83,4 +84,4 @@ def replace_pictures(folder: Path, pictures: Iterable[tuple[str, np.ndarray]]) -
         stale.unlink()
     for rank, (stem, data) in enumerate(encoded, 1):
         folder.mkdir(exist_ok=True)
-        (folder / f'{rank:02}_{stem}{SUFFIX}').write_bytes(data.tobytes())
+        write_whole(folder / f'{rank:02}_{stem}{SUFFIX}', data.tobytes())

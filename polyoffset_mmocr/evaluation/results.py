@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..datasets.formats.files import LabelFile, Source
+from ..datasets.formats.files import LabelFile, LabelSource
 from ..errors import InputError
 from ..geometry.orientation import inverse_orientation, orient_points, oriented_size
 
@@ -112,7 +112,7 @@ def read_results(path: str | Path, y_first: bool = False) -> list[Result]:
 
     Text files are read only where there are no JSON results, since ``detect`` can write both.
     """
-    files = Source(path).files()
+    files = LabelSource(path).files()
     results = [result for f in files if f.suffix == '.json' and (result := _read_json(f))]
     results = results or [_read_text(file, y_first) for file in files if file.suffix == '.txt']
     if not results:

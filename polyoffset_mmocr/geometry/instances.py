@@ -19,7 +19,7 @@ MIN_VISIBLE = 0.4
 _ALONG_EDGE = np.arange(8, dtype=np.float32)[:, None] / 8
 
 
-class Words(NamedTuple):
+class WordArrays(NamedTuple):
     points: np.ndarray  # (n, v, 2)
     vertices: np.ndarray  # (n,), before padding
     ignored: np.ndarray  # (n,)
@@ -34,7 +34,7 @@ def _pad(polygons: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     return points[(counts.cumsum() - counts)[:, None] + index], counts
 
 
-def gather_words(polygons: Sequence, ignored: Sequence[bool] | np.ndarray) -> Words:
+def gather_words(polygons: Sequence, ignored: Sequence[bool] | np.ndarray) -> WordArrays:
     """Stack flat polygons. Those that cross themselves are repaired, and empty ones left out."""
     shapes = [np.asarray(polygon, np.float32).reshape(-1, 2) for polygon in polygons]
     usable = np.array([len(shape) >= 3 for shape in shapes], dtype=bool)
@@ -49,7 +49,9 @@ def gather_words(polygons: Sequence, ignored: Sequence[bool] | np.ndarray) -> Wo
     if not valid.all():
         points, counts = _pad([shapes[i] for i in np.flatnonzero(usable)])
     repaired = int(usable[index[~valid]].sum())
-    return Words(points, counts, np.asarray(ignored, bool)[usable], repaired, int((~usable).sum()))
+    return WordArrays(
+        points, counts, np.asarray(ignored, bool)[usable], repaired, int((~usable).sum())
+    )
 
 
 def _areas(points: np.ndarray) -> np.ndarray:
@@ -57,7 +59,7 @@ def _areas(points: np.ndarray) -> np.ndarray:
     return np.abs((x[:, :-1] * y[:, 1:] - x[:, 1:] * y[:, :-1]).sum(1)) / 2
 
 
-def pack_words(words: Words, window: Sequence[float]) -> np.ndarray:
+def pack_words(words: WordArrays, window: Sequence[float]) -> np.ndarray:
     """Return a row for each word that reaches into the window.
 
     A word that the window cuts keeps the A/L of the whole word, and is ignored if little is left.

@@ -1,6 +1,7 @@
 """The detector."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -10,12 +11,17 @@ from mmocr.registry import MODELS
 from mmocr.structures import TextDetDataSample
 from torch import Tensor, nn
 
+from ..inference.network import ModelParts, Network
+from ..inference.onnx_network import load_onnx
+from ..inference.predictor import Predictor
+from ..inference.sizing import SizeRule
+from ..paths import int8_graph, pretrained
+from ..runtime.hardware import compiled, keep_freed_memory
+from ..runtime.torch_network import TorchNetwork
+from ..runtime.weights import has_weights
 from .channels_last import to_channels_last
-from .hardware import compiled, keep_freed_memory
-from .postprocessor import Detections, Pending
-from .runtime import FastNetwork, pad_to_multiple
+from .postprocessor import attach_words
 from .targets import Labels
-from .two_sizes import averaged_maps
 
 
 @MODELS.register_module()
@@ -27,11 +33,9 @@ class PolyOffset(SingleStageTextDetector):
     Args:
         compile: Whether to compile the network for training on a GPU. It needs batches of one size.
         fast: Whether to detect with ``FastNetwork``, and not with the fp32 modules as they are.
-        two_sizes: Whether to detect at about half the size too, and average the maps.
-
-    Attributes:
-        network_override: If set, it stands in for the network in detection. It takes one
-            normalised, unpadded (1, 3, height, width) image, and returns the head's maps.
+        two_sizes: Whether to add the second look to the preprocessor's fixed ``size``.
+        bundled: The name of a bundled model. While the weights are that model's, a CPU detects
+            with its int8 graph.
     """
 
     def __init__(
@@ -44,12 +48,13 @@ class PolyOffset(SingleStageTextDetector):
         compile: bool = False,
         fast: bool = True,
         two_sizes: bool = False,
+        bundled: str | None = None,
     ) -> None:
         data_preprocessor = data_preprocessor or dict(type='PolyOffsetDataPreprocessor')
         super().__init__(backbone, det_head, neck, data_preprocessor, init_cfg)
         to_channels_last(self)
         self.compile_network, self.fast, self.two_sizes = compile, fast, two_sizes
-        self.network_override: Callable[[Tensor], Tensor] | None = None
+        self.bundled = bundled
         self._frozen: _Frozen | None = None
 
     def network(self) -> nn.Module:
@@ -66,48 +71,45 @@ class PolyOffset(SingleStageTextDetector):
         return self.det_head.module_loss(maps, data_samples)
 
     def predict(
-        self, inputs: Tensor | Sequence[Tensor], data_samples: Sequence[TextDetDataSample]
+        self, inputs: Tensor | Sequence[np.ndarray], data_samples: Sequence[TextDetDataSample]
     ) -> list[TextDetDataSample]:
-        decoder = self.det_head.postprocessor
-        pending = []
+        """Detect in BGR images, or in a batch that a stock pipeline has resized and normalised."""
+        if isinstance(inputs, Tensor):
+            network, maps = self._network(from_tensors=True), []
+            for image, sample in zip(inputs, data_samples, strict=True):
+                height, width = sample.get('img_shape', image.shape[1:])[:2]
+                maps.append(network.maps(image[None, :, :height, :width]))
+            return list(map(self.det_head.postprocessor.get_text_instances, maps, data_samples))
+        predictor = Predictor(self)
         for image, sample in zip(inputs, data_samples, strict=True):
-            height, width = sample.get('img_shape', image.shape[1:])[:2]
-            pending.append(decoder.launch_for(self._maps(image[:, :height, :width]), sample))
-        return list(map(decoder.attach, data_samples, map(decoder.collect, pending)))
+            shape = predictor.size and predictor.size.apply(*image.shape[:2])
+            sample.set_metainfo(dict(img_shape=shape))  # None where there are several sizes
+        return list(map(attach_words, data_samples, predictor(list(inputs))))
 
-    def launch(self, image: np.ndarray | Tensor) -> Pending:
-        """Start on one image without waiting for the device. Call it from one thread.
+    def parts_for_detection(self) -> ModelParts:
+        """Return what a ``Predictor`` needs, with the weights as they are now."""
+        size = self.data_preprocessor.size
+        size = None if size is None else SizeRule.of(size)
+        return ModelParts(self._network(), self.det_head.postprocessor, size, self.two_sizes)
 
-        The image is a uint8 BGR array, or what ``data_preprocessor.stage`` made of one.
-        """
-        return self.det_head.postprocessor.launch(*self.maps(image))
-
-    def maps(self, image: np.ndarray | Tensor) -> tuple[Tensor, Sequence[int], Sequence[float]]:
-        """Return an image's maps, the shape that it was resized to, and its scale along x and y."""
-        preprocessor = self.data_preprocessor
-        staged = image if isinstance(image, Tensor) else preprocessor.stage(image)
-        resized, scale = preprocessor.prepare(staged)
-        return self._maps(resized), resized.shape[1:], scale
-
-    def collect(self, pending: Pending) -> Detections:
-        """Finish what ``launch`` started, in any thread: flat polygons and their scores."""
-        return self.det_head.postprocessor.collect(pending)
-
-    @torch.no_grad()
-    def _maps(self, image: Tensor) -> Tensor:
-        if self.two_sizes:
-            return averaged_maps(self._maps_at_one_size, image, self.det_head.layout)
-        return self._maps_at_one_size(image)
-
-    def _maps_at_one_size(self, image: Tensor) -> Tensor:
-        batch = image.permute(1, 2, 0)[None].permute(0, 3, 1, 2)  # keeps channels last
-        if self.network_override is not None:
-            return self.network_override(batch)[0]
+    def _network(self, from_tensors: bool = False) -> Any:
+        mean, std = self.data_preprocessor.mean, self.data_preprocessor.std
         if self.training or not self.fast:
-            return self._forward(pad_to_multiple(batch, 32))[0]
+            return TorchNetwork(self.network(), mean, std, fast=False)
         if self._frozen is None or self._frozen.is_stale():
-            self._frozen = _Frozen(self.network())
-        return self._frozen.network(batch)[0]
+            self._frozen = _Frozen(self)
+        networks = self._frozen.networks
+        if from_tensors not in networks:
+            int8 = None if from_tensors else self._int8_network()
+            networks[from_tensors] = int8 or TorchNetwork(self.network(), mean, std)
+        return networks[from_tensors]
+
+    def _int8_network(self) -> Network | None:
+        on_cpu = self.data_preprocessor.mean.device.type == 'cpu'
+        if self.bundled and on_cpu and find_spec('onnxruntime'):
+            is_unchanged = has_weights(self, pretrained(self.bundled)[1])
+            return load_onnx(int8_graph(self.bundled)).network if is_unchanged else None
+        return None
 
     def train(self, mode: bool = True) -> 'PolyOffset':
         self._frozen = None
@@ -122,10 +124,10 @@ class PolyOffset(SingleStageTextDetector):
 
 
 class _Frozen:
-    """A fast copy of a network, which can tell when the original's weights have been written."""
+    """The fast copies of a network, which can tell when the original's weights were written."""
 
     def __init__(self, network: nn.Module) -> None:
-        self.network = FastNetwork(network)
+        self.networks: dict[bool, Network] = {}
         tensors = (*network.parameters(), *network.buffers())
         self._tensors = [x for x in tensors if x.is_floating_point() and not x.is_inference()]
         self._versions = self._read_versions()

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from ..geometry.instances import IGNORED, IMAGE, POINTS, VERTICES, WINDOW
-from .hardware import compiled, upload
+from ..runtime.hardware import compiled, upload
 
 FAR = 2.0**16
 _STEPS_PER_PIXEL = 256

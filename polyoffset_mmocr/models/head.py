@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
+import torch
 import torch.nn.functional as F
 from mmcv.cnn import ConvModule
 from mmocr.models.textdet.heads import BaseTextDetHead
 from mmocr.registry import MODELS
 from torch import Tensor, nn
+from torch.nn.utils.fusion import fuse_conv_bn_eval
 
-from .layout import ALPHAS, MapLayout
+from ..decoding.layout import ALPHAS, MapLayout
 from .upsample import BilinearConv, interleave
 
 
@@ -63,3 +65,28 @@ class PolyOffsetHead(BaseTextDetHead):
         weight = F.pad(self.out.weight, (0, 0, 0, 0, 0, 0, 0, extra))
         maps = F.conv2d(x, weight, F.pad(self.out.bias, (0, extra)))
         return interleave(maps[:, : self.layout.channels])
+
+    @torch.no_grad()
+    def plain_layers(self) -> nn.Module:
+        """Return the head in evaluation as convolutions of the coarse map and one pixel shuffle.
+
+        That form exports without transposing, and can stay in int8 to its end.
+        """
+        fine = fuse_conv_bn_eval(self.convs[1].conv, self.convs[1].norm)
+        # The shuffle takes each channel's four pixels in turn.
+        out = torch.block_diag(*[self.out.weight.flatten(1)] * 4).unflatten(0, (4, -1))
+        out = out.transpose(0, 1).flatten(0, 1)[..., None, None]
+        return nn.Sequential(
+            self.convs[0],
+            _convolution(*fine.coarse_kernels()),
+            nn.ReLU(),
+            _convolution(out, self.out.bias.repeat_interleave(4)),
+            nn.PixelShuffle(2),
+        )
+
+
+def _convolution(weight: Tensor, bias: Tensor) -> nn.Conv2d:
+    outputs, inputs, side, _ = weight.shape
+    conv = nn.Conv2d(inputs, outputs, side, padding=side // 2)
+    conv.load_state_dict(dict(weight=weight, bias=bias))
+    return conv

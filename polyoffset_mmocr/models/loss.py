@@ -11,11 +11,11 @@ import torch.nn.functional as F
 from mmocr.registry import MODELS
 from torch import Tensor, nn
 
-from .hardware import compiled
-from .layout import ALPHAS, MapLayout
+from ..decoding.layout import ALPHAS, MapLayout
+from ..runtime.hardware import compiled
 from .targets import Field, Labels
 
-WEIGHTS = {
+TERM_WEIGHTS = {
     'default': dict(text=1.0, text_bce=2.0, border=0.5, border_bce=1.0, offset=1.0),
     'paper': dict(text=1.0, border=1.0, offset=0.1),  # λ1, λ2, λ3
 }
@@ -72,7 +72,7 @@ class PolyOffsetModuleLoss(nn.Module):
             border, and smooth L1. ``'default'`` is dice on all pixels, plus cross-entropy with
             hard negatives, and smooth L1 weighted so that small words count. The paper's border
             is a ring, and the default's the gaps between words.
-        weights: Replaces some of the recipe's ``WEIGHTS``.
+        weights: Replaces some of the recipe's ``TERM_WEIGHTS``.
         negative_ratio: Hard negatives to each positive pixel.
         target_generator: Config of the target generator.
         compile: Whether to compile on a GPU. It needs batches of one size.
@@ -91,11 +91,13 @@ class PolyOffsetModuleLoss(nn.Module):
         log_offset: bool = True,
     ) -> None:
         super().__init__()
-        if recipe not in WEIGHTS:
-            raise ValueError(f'recipe must be one of {list(WEIGHTS)}, got {recipe!r}')
-        self.weights = {**WEIGHTS[recipe], **(weights or {})}
-        if len(self.weights) > len(WEIGHTS[recipe]):
-            raise ValueError(f'weights may name {list(WEIGHTS[recipe])}, got {list(weights or ())}')
+        if recipe not in TERM_WEIGHTS:
+            raise ValueError(f'recipe must be one of {list(TERM_WEIGHTS)}, got {recipe!r}')
+        self.weights = {**TERM_WEIGHTS[recipe], **(weights or {})}
+        if len(self.weights) > len(TERM_WEIGHTS[recipe]):
+            raise ValueError(
+                f'weights may name {list(TERM_WEIGHTS[recipe])}, got {list(weights or ())}'
+            )
         self.paper = recipe == 'paper'
         self.negative_ratio, self.compile_terms = negative_ratio, compile
         self.layout = MapLayout(alphas, border, log_offset)

@@ -14,10 +14,10 @@ from mmocr.registry import MODELS
 from mmocr.structures import TextDetDataSample
 from torch import Tensor
 
+from ..decoding.layout import ALPHAS, STRIDE, MapLayout, offset_distance
 from ..geometry.instances import IGNORED, RATIO, gather_words, join_rows, pack_words
+from ..runtime.hardware import upload
 from .distance import FAR, nearest_words, read_keys
-from .hardware import upload
-from .layout import ALPHAS, STRIDE, MapLayout, offset_distance
 
 # Packed rows from the crop loader, or the data samples of a stock pipeline.
 Labels = np.ndarray | Sequence[TextDetDataSample]

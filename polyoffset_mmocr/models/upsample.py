@@ -28,10 +28,13 @@ class BilinearConv(nn.Conv2d):
         spread = torch.einsum('ayu,bxv->abyxuv', taps, taps).reshape(4, 9, 9)
         self.register_buffer('spread', spread, persistent=False)
 
-    def forward(self, x: Tensor) -> Tensor:
+    def coarse_kernels(self) -> tuple[Tensor, Tensor | None]:
+        """Return the weight and bias on the coarse map: all channels of each pixel in turn."""
         weight = (self.weight.reshape(-1, 9) @ self.spread).view(-1, self.in_channels, 3, 3)
-        bias = None if self.bias is None else self.bias.repeat(4)
-        y = F.conv2d(x, weight, bias, padding=1).permute(0, 2, 3, 1)
+        return weight, None if self.bias is None else self.bias.repeat(4)
+
+    def forward(self, x: Tensor) -> Tensor:
+        y = F.conv2d(x, *self.coarse_kernels(), padding=1).permute(0, 2, 3, 1)
         return y.reshape(y.shape[0], y.shape[1], -1, self.out_channels).permute(0, 3, 1, 2)
 
 
@@ -58,6 +61,8 @@ class _Nearest(torch.autograd.Function):
 
 def nearest_like(x: Tensor, other: Tensor) -> Tensor:
     """Enlarge ``x`` to the height and width of ``other`` by repeating pixels."""
+    if torch.jit.is_tracing():  # an exported graph pads its input, so the factor is constant
+        return F.interpolate(x, scale_factor=int(other.shape[2]) / int(x.shape[2]), mode='nearest')
     if x.requires_grad:
         factor = other.shape[2] // x.shape[2]
         if (factor * x.shape[2], factor * x.shape[3]) == other.shape[2:]:

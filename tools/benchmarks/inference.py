@@ -33,12 +33,12 @@ import torch
 
 from polyoffset_mmocr import PolyOffsetInferencer, pretrained
 from polyoffset_mmocr.apis.detect import write_detections
+from polyoffset_mmocr.apis.detect.outputs import Writer
 from polyoffset_mmocr.apis.export import export
-from polyoffset_mmocr.apis.inputs import find_images
-from polyoffset_mmocr.apis.outputs import Writer
-from polyoffset_mmocr.datasets.images import read_image
-from polyoffset_mmocr.models.hardware import inference_dtype
+from polyoffset_mmocr.files.images import read_image
+from polyoffset_mmocr.files.inputs import find_images
 from polyoffset_mmocr.paths import BUNDLED
+from polyoffset_mmocr.runtime.hardware import inference_dtype
 
 from . import _detectors as detectors
 

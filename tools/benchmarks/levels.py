@@ -12,13 +12,13 @@ from typing import Any
 
 import mmengine
 
-from polyoffset_mmocr.apis.loading import load_detector
-from polyoffset_mmocr.datasets.images import read_image
+from polyoffset_mmocr.decoding.rescorer import Rescorer
 from polyoffset_mmocr.engine.validation import LOWEST_THRESHOLD
 from polyoffset_mmocr.evaluation import Sample, Scorer
 from polyoffset_mmocr.evaluation.protocols import PROTOCOLS
 from polyoffset_mmocr.evaluation.truth import true_words
-from polyoffset_mmocr.models.rescorer import Rescorer
+from polyoffset_mmocr.files.images import read_image
+from polyoffset_mmocr.runtime.loading import load_detector
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -13,12 +13,12 @@ from pathlib import Path
 
 import numpy as np
 
-from polyoffset_mmocr.apis.loading import load_detector
-from polyoffset_mmocr.datasets.images import read_image
+from polyoffset_mmocr.decoding.restore import restore_quad
 from polyoffset_mmocr.evaluation.overlaps import iou, measure
 from polyoffset_mmocr.evaluation.scorer import Scorer
+from polyoffset_mmocr.files.images import read_image
 from polyoffset_mmocr.geometry.centerline import straighten
-from polyoffset_mmocr.geometry.restore import restore_quad
+from polyoffset_mmocr.runtime.loading import load_detector
 
 from . import _detectors as detectors
 

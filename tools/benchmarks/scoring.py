@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 import torch
 
-from polyoffset_mmocr import plugin  # noqa: F401
 from polyoffset_mmocr.apis.evaluate import evaluate
 from polyoffset_mmocr.datasets.formats import read_labels
 from polyoffset_mmocr.evaluation import Sample

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from ...errors import InputError
+from ...files.folders import is_clutter, walk
 
 SPLITS = ('train', 'val', 'test')
 _SPLIT_WORDS = {
@@ -29,31 +30,6 @@ def split_of(name: str) -> str | None:
         if word.lower() in _SPLIT_WORDS:
             return _SPLIT_WORDS[word.lower()]
     return None
-
-
-def _is_clutter(name: str) -> bool:
-    return name.startswith('.') or name in ('__MACOSX', 'lost+found', 'System Volume Information')
-
-
-def walk(folder: str, strict: bool = True) -> Iterator[str]:
-    """Yield the files under a folder in a fixed order, through links but never twice.
-
-    If ``strict``, a folder that cannot be listed is an error.
-    """
-
-    def fail(error: OSError) -> None:
-        if strict:
-            raise error
-
-    seen = set()
-    for parent, folders, names in os.walk(folder, onerror=fail, followlinks=True):
-        real = os.path.realpath(parent)
-        if real in seen:
-            folders.clear()
-            continue
-        seen.add(real)
-        folders[:] = sorted(name for name in folders if not _is_clutter(name))
-        yield from (os.path.join(parent, name) for name in sorted(names) if not _is_clutter(name))
 
 
 @dataclass
@@ -142,7 +118,7 @@ class LabelFile:
             raise self.error(error, place) from error
 
 
-class Source:
+class LabelSource:
     """A folder, a zip or one label file."""
 
     def __init__(self, path: str | os.PathLike) -> None:
@@ -167,5 +143,5 @@ class Source:
             LabelFile(self.path / name.lstrip('/'), (archive, name))
             for name in sorted(archive.namelist())
             if name.lower().endswith(_LABEL_SUFFIXES)
-            and not any(_is_clutter(part) for part in Path(name).parts)
+            and not any(is_clutter(part) for part in Path(name).parts)
         ]

@@ -8,13 +8,9 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from .files import LabelFile, split_of, walk
-
-IMAGE_SUFFIXES = ('.jpg', '.jpeg', '.jfif', '.png', '.bmp', '.gif', '.tif', '.tiff', '.webp')
-
-
-def is_image(name: str) -> bool:
-    return name.lower().endswith(IMAGE_SUFFIXES)
+from ...files.folders import walk
+from ...files.suffixes import is_image
+from .files import LabelFile, split_of
 
 
 def fold(name: str) -> str:

@@ -4,7 +4,7 @@ import re
 
 from ...errors import InputError
 from . import coco, ctw1500, icdar2015, labelme, mlt, mmocr, ppocr, synthtext, totaltext
-from .files import LabelFile, Source
+from .files import LabelFile, LabelSource
 from .pairing import ImageFinder, stem_key
 from .records import Format
 
@@ -37,7 +37,7 @@ def _has_name(file: LabelFile, form: Format) -> bool:
     return file.suffix in form.suffixes and bool(re.fullmatch(form.names, file.path.name.lower()))
 
 
-def _choose(source: Source, files: list[LabelFile], contents: list[str | None]) -> Format:
+def _choose(source: LabelSource, files: list[LabelFile], contents: list[str | None]) -> Format:
     examples = {name: file for file, name in zip(files, contents, strict=True) if name}
     if len(examples) > 1:
         examples.pop('mmocr', None)  # It is an earlier conversion of the labels beside it.
@@ -61,7 +61,7 @@ def _choose(source: Source, files: list[LabelFile], contents: list[str | None]) 
 
 
 def recognise(
-    source: Source, images: ImageFinder, format: str | None = None
+    source: LabelSource, images: ImageFinder, format: str | None = None
 ) -> tuple[Format, list[LabelFile], list[LabelFile]]:
     """Return the format, its files, and those with its extension that hold something else."""
     if format and format not in FORMATS:

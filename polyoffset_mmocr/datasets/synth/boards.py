@@ -8,7 +8,7 @@ import numpy as np
 
 from .chance import Colour, any_colour, contrasting, gradient, mix, noise
 from .clutter import icon
-from .labels import Label
+from .labels import WordLabel
 from .lettering import REACH, Lettering, fill
 from .shaping import enclose, rasterise
 from .signs import Sign
@@ -49,7 +49,7 @@ class Board:
         self.size = math.ceil(right - left + 2 * pad_x), math.ceil(bottom - top + 2 * pad_y)
 
     @property
-    def labels(self) -> list[Label]:
+    def labels(self) -> list[WordLabel]:
         return [label for line in self.lines for label in line.labels]
 
     def paint(self, ground: Colour, busy: bool) -> tuple[np.ndarray, np.ndarray]:

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from .chance import Colour
-from .labels import Label, project, too_small
+from .labels import WordLabel, project, too_small
 from .lettering import cover
 
 CELL = 8  # pixels a side of the grid on which room is found
@@ -64,11 +64,11 @@ def _window_sums(values: np.ndarray, columns: int, rows: int) -> np.ndarray:
 class Canvas:
     """A background with its own labels, which whatever is added keeps clear of."""
 
-    def __init__(self, image: np.ndarray, labels: list[Label]):
+    def __init__(self, image: np.ndarray, labels: list[WordLabel]):
         self.image, self.labels = image, list(labels)
         self.height, self.width = image.shape[:2]
         self.ink = np.zeros(image.shape[:2], np.uint8)
-        self.lettered: list[Label] = []  # the labels whose letters are in `ink`
+        self.lettered: list[WordLabel] = []  # the labels whose letters are in `ink`
         grid = self.width // CELL, self.height // CELL
         coarse = cv2.resize(image, (grid[0] * 2, grid[1] * 2))
         self._colours = cv2.resize(coarse, grid, interpolation=cv2.INTER_AREA)
@@ -108,7 +108,7 @@ class Canvas:
         self,
         pixels: np.ndarray,
         matrix: np.ndarray,
-        labels: list[Label],
+        labels: list[WordLabel],
         ink: np.ndarray | None = None,
         blur: tuple[float, float] = (0, 0),
     ) -> None:

@@ -17,7 +17,7 @@ LEAST_VISIBLE = 0.7
 
 
 @dataclass
-class Label:
+class WordLabel:
     """``em`` is the size, in pixels, of Latin type that would be as easy to read."""
 
     polygon: np.ndarray
@@ -74,7 +74,7 @@ def rings(region: shapely.Geometry, least_area: float) -> list[np.ndarray]:
     return [np.array(shapely.geometry.polygon.orient(part).exterior.coords[:-1]) for part in parts]
 
 
-def clip(labels: list[Label], width: int, height: int) -> list[Label]:
+def clip(labels: list[WordLabel], width: int, height: int) -> list[WordLabel]:
     """Cut labels to the image. A word that loses much of itself is ignored."""
     kept = []
     for label in labels:
@@ -87,5 +87,5 @@ def clip(labels: list[Label], width: int, height: int) -> list[Label]:
             whole = shapely.Polygon(points).buffer(0)
             for part in rings(whole & shapely.box(0, 0, width, height), 4):
                 cut = signed_area(part) < LEAST_VISIBLE * whole.area
-                kept.append(Label(part, label.text, label.em, label.ignore or cut))
+                kept.append(WordLabel(part, label.text, label.em, label.ignore or cut))
     return kept

@@ -8,7 +8,7 @@ import numpy as np
 import uharfbuzz as hb
 
 from .fonts import UNITS
-from .labels import Label, outline
+from .labels import WordLabel, outline
 from .scripts import Script
 from .shaping import Box, Run, enclose
 
@@ -44,7 +44,7 @@ class Line:
     font: hb.Font
     glyphs: list[int]
     transforms: np.ndarray
-    labels: list[Label]
+    labels: list[WordLabel]
     em: float
 
     @property
@@ -98,7 +98,7 @@ def set_line(phrase: Phrase, em: float, bend: Bend | None = None) -> Line:
             anchors.append((pen + x, lift + y, pen + (box[0] + box[2]) / 2, 0))
         ink = ((np.reshape(run.ink, (2, 2)) + (pen, lift)) * scale).ravel().tolist()
         steps = min(2 + len(run.glyphs) // 2, 7) if bend else 1
-        labels.append(Label(place(outline(ink, em, steps)), run.text, legible))
+        labels.append(WordLabel(place(outline(ink, em, steps)), run.text, legible))
         pen += run.advance + phrase.gap
 
     # Each glyph takes the bend's tangent map at its middle, so it turns and is not deformed.
@@ -122,5 +122,5 @@ def set_column(phrase: Phrase, em: float) -> Line:
         inks.append(
             ((box[0] + dx) * em, (box[1] + dy) * em, (box[2] + dx) * em, (box[3] + dy) * em)
         )
-    label = Label(outline(enclose(inks), em), run.text, em / phrase.script.intricacy)
+    label = WordLabel(outline(enclose(inks), em), run.text, em / phrase.script.intricacy)
     return Line(phrase.font, run.glyphs, np.array(transforms) * em, [label], em)

@@ -9,7 +9,7 @@ from .backdrops import backdrop
 from .chance import Colour, any_colour, contrasting, gradient, mix
 from .clutter import icon
 from .fonts import FontBook
-from .labels import Label
+from .labels import WordLabel
 from .lettering import fill
 from .shaping import Box
 from .typeset import Typeface
@@ -29,7 +29,7 @@ class Page:
             (255, 255, 255) if dark else (0, 0, 0), any_colour(rng), rng.uniform(0, 0.35)
         )
         self.pixels = gradient(rng, [self.paper], width, height)
-        self.labels: list[Label] = []
+        self.labels: list[WordLabel] = []
         self.body = Typeface(rng, book, name, em)
         self.title = Typeface(rng, book, name, em * rng.uniform(1.1, 2.2), body=False)
         self.leading = rng.uniform(1.08, 1.65)

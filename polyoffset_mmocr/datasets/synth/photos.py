@@ -13,13 +13,14 @@ import numpy as np
 import shapely
 
 from ...errors import InputError
+from ...files.folders import walk
+from ...files.images import read_image
+from ...files.suffixes import is_image
 from ...geometry.polygons import repair
 from ..augment import log_uniform
 from ..formats import mmocr
-from ..formats.files import LabelFile, walk
-from ..formats.pairing import is_image
-from ..images import read_image
-from .labels import Label, clip, rings
+from ..formats.files import LabelFile
+from .labels import WordLabel, clip, rings
 
 CACHED_PHOTOS = 16
 _SMALLEST_WORD = 9  # pixels high, with its margin
@@ -31,7 +32,7 @@ class Photo:
 
     path: str
     orientation: int | None = None
-    labels: list[Label] = field(default_factory=list)
+    labels: list[WordLabel] = field(default_factory=list)
 
 
 def _labelled(path: Path) -> list[Photo]:
@@ -41,7 +42,7 @@ def _labelled(path: Path) -> list[Photo]:
     photos = []
     for entry in mmocr.FORMAT.read(file):
         labels = [
-            Label(np.reshape(word['polygon'], (-1, 2)), word['text'], ignore=word['ignore'])
+            WordLabel(np.reshape(word['polygon'], (-1, 2)), word['text'], ignore=word['ignore'])
             for word in entry.instances
             if len(word['polygon']) >= 6
         ]
@@ -87,7 +88,7 @@ def _thickness(polygon: np.ndarray) -> float:
     return 2.6 * cv2.contourArea(points) / max(cv2.arcLength(points, True), 1)
 
 
-def crop(rng: Random, photo: Photo, width: int, height: int) -> tuple[np.ndarray, list[Label]]:
+def crop(rng: Random, photo: Photo, width: int, height: int) -> tuple[np.ndarray, list[WordLabel]]:
     """Return a random part of the photo at this size, with the labels that fall in it."""
     image, stored = _decode(photo.path, photo.orientation, max(width, height))
     rows, columns = image.shape[:2]
@@ -103,7 +104,7 @@ def crop(rng: Random, photo: Photo, width: int, height: int) -> tuple[np.ndarray
     return pixels, clip(labels, width, height)
 
 
-def cut_words(rng: Random, photo: Photo, side: int) -> list[tuple[np.ndarray, list[Label]]]:
+def cut_words(rng: Random, photo: Photo, side: int) -> list[tuple[np.ndarray, list[WordLabel]]]:
     """Return some of the photo's words, resized, as BGRA pictures with soft edges, and labels.
 
     Neighbours that show in a picture's margin come along as ignored labels.
@@ -132,11 +133,11 @@ def cut_words(rng: Random, photo: Photo, side: int) -> list[tuple[np.ndarray, li
             cv2.cvtColor(pixels, cv2.COLOR_BGR2BGRA), cv2.merge([alpha] * 4), scale=1 / 255
         )
         shown = shapely.Polygon(points[0]).buffer(0.7 * margin)
-        labels = [Label(word.polygon * stored * zoom - low, word.text)]
+        labels = [WordLabel(word.polygon * stored * zoom - low, word.text)]
         for other in photo.labels:
             if other is not word and (region := repair(other.polygon)) is not None:
                 moved = shapely.Polygon(region * stored * zoom - low).buffer(0)
                 parts = rings(moved & shown, margin**2)
-                labels += [Label(part, '', ignore=True) for part in parts]
+                labels += [WordLabel(part, '', ignore=True) for part in parts]
         pictures.append((pixels, labels))
     return pictures

@@ -8,7 +8,7 @@ import numpy as np
 
 from .chance import Colour
 from .fonts import UNITS, FontBook
-from .labels import Label, outline
+from .labels import WordLabel, outline
 from .lettering import fill
 from .shaping import Box, enclose, make_up, rasterise, space_width
 
@@ -77,7 +77,7 @@ class Typeface:
 
     def write(
         self, pixels: np.ndarray, box: Box, colour: Colour, leading: float = 1.3, words: int = 99
-    ) -> list[Label]:
+    ) -> list[WordLabel]:
         """Fill a box with lines of at most ``words``, and return labels for the words or lines."""
         em, reach = self.em, math.ceil(self.em)
         left, top = int(box[0]), int(box[1])
@@ -102,7 +102,8 @@ class Typeface:
             if placed and not self.script.spaced:
                 placed = [(''.join(text for text, _ in placed), enclose(ink for _, ink in placed))]
             labels += [
-                Label(outline(ink, em), text, em / self.script.intricacy) for text, ink in placed
+                WordLabel(outline(ink, em), text, em / self.script.intricacy)
+                for text, ink in placed
             ]
         if labels:
             fill(window, mask, colour)

@@ -1,0 +1,83 @@
+"""Writes a trained detector as ONNX, or as small weights for sharing."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from ...errors import InputError, needed
+from ...files.atomic import write_whole
+from ...files.inputs import ImageFile, find_images
+from ...inference.loading import is_onnx
+from ...inference.network import ModelParts
+from ...inference.onnx_network import onnx_settings
+from ...inference.predictor import Predictor
+
+_SUFFIXES = ('.onnx', '.safetensors')
+
+
+def export(
+    out: str | os.PathLike,
+    int8: Sequence[str | os.PathLike] = (),
+    model: Any = None,
+    weights: str | os.PathLike | None = None,
+    trusted: bool = False,
+    **options: Any,
+) -> Path:
+    """Write a model in the format that the suffix names.
+
+    ``int8`` lists files, folders or globs of typical images, on which an ONNX file is quantised.
+    An ONNX file keeps the ``options`` of ``Predictor`` as its defaults.
+    """
+    path = Path(out).expanduser()
+    if path.suffix not in _SUFFIXES:
+        raise InputError(f'{out}: the name must end in {" or ".join(_SUFFIXES)}.')
+    if int8 and path.suffix != '.onnx':
+        raise InputError(f'{out}: only ONNX files can be int8.')
+    samples = find_images(int8)
+    for given in (model, weights, *(sample.path for sample in samples)):
+        if is_onnx(given):
+            raise InputError(f'{given} is exported already. Give a config and its weights.')
+        if isinstance(given, str | os.PathLike) and _is_same_file(Path(given).expanduser(), path):
+            raise InputError(f'{out} is the input. Choose another name.')
+    from ...runtime.loading import load_detector
+
+    detector = load_detector(model, weights, 'cpu', trusted)
+    rescorer = detector.det_head.postprocessor.rescorer
+    if rescorer and rescorer.path and _is_same_file(Path(rescorer.path), path):
+        raise InputError(f"{out} is the model's rescorer. Choose another name.")
+    detector.bundled = None  # the float network is the one to export, and to compare with
+    is_graph = path.suffix == '.onnx'
+    data = _to_onnx(detector, options, samples) if is_graph else _to_safetensors(detector)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_whole(path, data)
+    return path
+
+
+def _is_same_file(first: Path, second: Path) -> bool:
+    return os.path.exists(first) and os.path.exists(second) and first.samefile(second)
+
+
+def _to_onnx(detector: Any, options: dict[str, Any], samples: list[ImageFile]) -> bytes:
+    needed('onnx')
+    from .graph import trace_graph, with_settings
+    from .int8 import MAX_SAMPLES, quantise
+
+    predictor = Predictor(detector, **options)
+    parts = ModelParts(predictor.network, predictor.decoder, predictor.size, predictor.two_sizes)
+    settings = onnx_settings(parts, detector.data_preprocessor.std.flatten().tolist())
+    if not samples:
+        return with_settings(trace_graph(detector), settings)
+    spread = samples[:: -(-len(samples) // MAX_SAMPLES)]
+    return with_settings(quantise(detector, options, spread), settings)
+
+
+def _to_safetensors(detector: Any) -> bytes:
+    from safetensors.torch import save
+
+    def small(tensor: Any) -> Any:
+        # Vectors are a thousandth of the size, and hold variances that fp16 would lose.
+        fits = tensor.is_floating_point() and tensor.ndim > 1 and tensor.half().isfinite().all()
+        return (tensor.half() if fits else tensor).contiguous()
+
+    return save({name: small(tensor) for name, tensor in detector.state_dict().items()})

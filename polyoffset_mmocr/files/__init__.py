@@ -1,0 +1,1 @@
+"""Reading images, finding inputs and writing files. It loads no torch."""

@@ -1,0 +1,1 @@
+"""The torch network: loading it, and running it as fast as its device allows."""

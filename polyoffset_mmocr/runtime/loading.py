@@ -1,0 +1,78 @@
+"""Builds the torch detector from a bundled name, or from a config and its weights."""
+
+import os
+from typing import Any
+
+import torch
+from mmengine.config import Config
+from mmengine.model import revert_sync_batchnorm
+from mmengine.registry import init_default_scope
+from mmocr.registry import MODELS
+
+from ..errors import InputError
+from ..paths import BUNDLED, pretrained, training_config
+from .configs import load_config
+from .weights import load_weights, read_weights
+
+
+def load_detector(
+    model: str | os.PathLike | Config | dict | None = None,
+    weights: str | os.PathLike | None = None,
+    device: str | None = None,
+    trusted: bool = False,
+) -> Any:
+    """Return a ``PolyOffset`` in evaluation mode, with its config as ``cfg``.
+
+    With ``trusted``, a checkpoint is opened even on a torch before 2.6, where it can run code.
+    """
+    target = _device(device)
+    init_default_scope('mmocr')
+    cfg, weights = _config_and_weights(model, weights)
+    detector = _build(cfg)
+    tensors = read_weights(weights, trusted)
+    try:
+        load_weights(detector, tensors, str(weights))
+    except InputError as error:
+        raise InputError(f'{error}. Give the config that they were trained with.') from error
+    detector = revert_sync_batchnorm(detector).to(target)
+    detector.cfg = cfg
+    return detector.eval()
+
+
+def _device(name: str | None) -> torch.device:
+    try:
+        device = torch.device(name or ('cuda' if torch.cuda.is_available() else 'cpu'))
+        torch.empty(0, device=device)
+    except (RuntimeError, AssertionError, ImportError) as error:
+        cause = str(error).partition('\n')[0]
+        raise InputError(f'The device {name!r} cannot be used: {cause}') from error
+    return device
+
+
+def _config_and_weights(model: Any, weights: Any) -> tuple[Config, str]:
+    if model is None or isinstance(model, str) and model in BUNDLED:
+        name = model or 'default'
+        model, weights = (training_config(name), weights) if weights else pretrained(name)
+    is_path = isinstance(model, str | os.PathLike)
+    if is_path and not os.fspath(model).endswith('.py'):
+        raise InputError(
+            f'{model} is not a bundled model ({", ".join(BUNDLED)}), a config file (.py) or an '
+            'ONNX file. A checkpoint is given as the weights, beside its config.'
+        )
+    if weights is None:
+        raise InputError('A config needs its weights too (--weights).')
+    return load_config(model) if is_path else Config(dict(model)), weights
+
+
+def _build(cfg: Config) -> Any:
+    if 'model' not in cfg:
+        raise InputError('The config defines no model.')
+    detector = MODELS.build(cfg.model)
+    parts = {'PolyOffset': detector, 'PolyOffsetDataPreprocessor': detector.data_preprocessor}
+    for name, part in parts.items():
+        if not isinstance(part, MODELS.get(name)):
+            raise InputError(
+                f'The config has a {type(part).__name__} where a {name} is needed. '
+                "MMOCR's TextDetInferencer runs it as it is."
+            )
+    return detector

@@ -1,0 +1,102 @@
+"""Reads weights without ever running code, and loads them without ever guessing."""
+
+import hashlib
+import os
+import pickle
+from pathlib import Path
+from urllib.parse import urlparse
+
+import torch
+from mmengine.utils import digit_version
+from safetensors import SafetensorError
+from safetensors.torch import load_file
+from torch import Tensor, nn
+
+from ..errors import InputError
+
+Weights = dict[str, Tensor]
+
+
+def local_file(source: str | os.PathLike) -> Path:
+    """Return the file for a path, an http(s) URL or ``hf://owner/model[/file]``."""
+    source = str(source)
+    if source.startswith('hf://'):
+        from huggingface_hub import hf_hub_download
+
+        parts = source.removeprefix('hf://').split('/')
+        return Path(
+            hf_hub_download('/'.join(parts[:2]), '/'.join(parts[2:]) or 'model.safetensors')
+        )
+    if source.startswith(('http://', 'https://')):
+        # Many URLs end in the same file name.
+        name = hashlib.sha256(source.encode()).hexdigest()[:16] + Path(urlparse(source).path).suffix
+        path = Path(torch.hub.get_dir(), 'checkpoints', name)
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            torch.hub.download_url_to_file(source, str(path))
+        return path
+    path = Path(source).expanduser()
+    if not path.is_file():
+        raise InputError(f'{source}: no such weights file')
+    return path
+
+
+def read_weights(source: str | os.PathLike, trusted: bool = False) -> Weights:
+    """Read a safetensors file, or the ``state_dict`` of a checkpoint.
+
+    Before torch 2.6, ``weights_only`` is no safeguard, so there a checkpoint must be ``trusted``.
+    """
+    path = local_file(source)
+    try:
+        if path.suffix == '.safetensors':
+            return load_file(path)
+        guarded = digit_version(torch.__version__) >= digit_version('2.6.0')
+        if not guarded and not trusted:
+            raise InputError(
+                f'{source}: torch {torch.__version__} cannot open a checkpoint safely. If you '
+                'trust it, run: polyoffset export --model CONFIG --weights CHECKPOINT --trust '
+                '--out model.safetensors'
+            )
+        content = torch.load(path, map_location='cpu', weights_only=guarded)
+    except InputError:
+        raise
+    except (SafetensorError, pickle.UnpicklingError, RuntimeError, EOFError, LookupError) as error:
+        raise InputError(
+            f'{source} is damaged, or holds something other than weights and was refused'
+        ) from error
+    weights = content.get('state_dict', content) if isinstance(content, dict) else None
+    if not isinstance(weights, dict) or not all(isinstance(x, Tensor) for x in weights.values()):
+        raise InputError(f'{source} holds no state_dict')
+    return weights
+
+
+def _some(names: list[str]) -> str:
+    return ', '.join(names[:3]) + (f' and {len(names) - 3} more' if len(names) > 3 else '')
+
+
+def load_weights(module: nn.Module, weights: Weights, name: str = 'The weights') -> None:
+    """Fill every tensor of the module, or raise. The only extra tensors allowed are BN's counts."""
+    own = {k: v for k, v in module.state_dict().items() if not k.endswith('num_batches_tracked')}
+    problems = {
+        'missing': [key for key in own if key not in weights],
+        'of another shape': [k for k in own if k in weights and weights[k].shape != own[k].shape],
+        'not in the model': [
+            key for key in weights if key not in own and not key.endswith('num_batches_tracked')
+        ],
+    }
+    if any(problems.values()):
+        detail = '; '.join(f'{kind}: {_some(keys)}' for kind, keys in problems.items() if keys)
+        raise InputError(f'{name} and this {type(module).__name__} do not match ({detail})')
+    with torch.no_grad():
+        for key, tensor in own.items():
+            tensor.copy_(weights[key])
+
+
+def has_weights(module: nn.Module, source: str | os.PathLike) -> bool:
+    """Tell whether a module on the CPU holds exactly the weights of a file."""
+    weights = read_weights(source)
+    return all(
+        key in weights and torch.equal(tensor, weights[key].to(tensor.dtype))
+        for key, tensor in module.state_dict().items()
+        if tensor.is_floating_point()
+    )
