@@ -10,8 +10,8 @@ from PIL import Image
 from word_signs import SIDE, shrinking_options, write_signs
 
 from polyoffset_mmocr import cli, pretrained
-from polyoffset_mmocr.apis.compare import trial as compare_trial
 from polyoffset_mmocr.apis.compare import compare, share_options
+from polyoffset_mmocr.apis.compare import trial as compare_trial
 from polyoffset_mmocr.apis.compare.job import Job, scoring_dataset, trial_config
 from polyoffset_mmocr.apis.compare.report import format_table
 from polyoffset_mmocr.engine.fitted_schedule import trace_schedule

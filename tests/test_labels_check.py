@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from label_files import WORDS, photo, write
 
-from polyoffset_mmocr.apis.check import labels as kinds
 from polyoffset_mmocr.apis.check import check
+from polyoffset_mmocr.apis.check import labels as kinds
 from polyoffset_mmocr.apis.convert import convert
 from polyoffset_mmocr.cli import run
 from polyoffset_mmocr.paths import CONFIGS

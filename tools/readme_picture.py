@@ -6,7 +6,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from polyoffset_mmocr import PolyOffsetInferencer
+from polyoffset_mmocr import Predictor
 from polyoffset_mmocr.apis.detect.outputs import draw_outlines
 from polyoffset_mmocr.apis.synth import FIRST_INDEX
 from polyoffset_mmocr.datasets.synth.generator import TextImageGenerator
@@ -24,12 +24,11 @@ def main() -> None:
     parser.add_argument('--out', type=Path, default=Path('docs/detections.jpg'))
     args = parser.parse_args()
 
-    inferencer, pictures = PolyOffsetInferencer(model=args.model, weights=args.weights), []
+    predictor, pictures = Predictor(args.model, weights=args.weights), []
     for kind, scripts, number in PANELS:
         generator = TextImageGenerator(SIDE, args.fonts, scripts=scripts, kinds={kind: 1})
         image, _ = generator.render(FIRST_INDEX['test'] + number)
-        (found,) = inferencer(image, progress_bar=False)['predictions']
-        outlines = [np.float32(polygon).reshape(-1, 2) for polygon in found['polygons']]
+        outlines = [polygon.reshape(-1, 2) for polygon in predictor(image).polygons]
         pictures.append(draw_outlines(image, outlines))
     args.out.write_bytes(
         cv2.imencode('.jpg', np.hstack(pictures), [cv2.IMWRITE_JPEG_QUALITY, 85])[1]

@@ -12,7 +12,6 @@ from ..decoding.layout import STRIDE, map_shape
 from .network import Network
 from .sheets import Span, pack_sheets, tile_spans
 
-UP = DOWN = cv2.INTER_LINEAR
 LARGEST_SHEET = 2048  # the side of a square of the most pixels that the network takes at once
 
 
@@ -47,7 +46,7 @@ class View(NamedTuple):
             pixels = cv2.resize(pixels, (columns, rows), interpolation=cv2.INTER_LINEAR)
         if pixels.shape[:2] == self.shape:
             return pixels
-        return cv2.resize(pixels, self.shape[::-1], interpolation=UP if self.scale > 1 else DOWN)
+        return cv2.resize(pixels, self.shape[::-1], interpolation=cv2.INTER_LINEAR)
 
 
 class Look(NamedTuple):

@@ -1,5 +1,6 @@
 """Makes one answer of several looks: first of their maps, and then of their words."""
 
+import math
 from collections.abc import Sequence
 
 import cv2
@@ -10,14 +11,29 @@ from ..decoding.decoder import Decoder, Words
 from ..decoding.equations import sigmoid
 from ..decoding.layout import STRIDE, MapLayout
 from ..decoding.suppress import keep_first
-from .looks import Look, View
+from .looks import Look
 
-GOOD_SIZES = 4.5, 30  # the A/L, in the network's pixels, within which it is to be believed
+EARLIER_WEIGHT = 0.45
+TRUSTED_SIZES = 2.2, 3.5, 35, 70  # an earlier look counts fully between the middle two
+GOOD_SIZES = 6, 24  # the A/L, in the network's pixels, within which it is to be believed
 OVERLAP = 0.4  # of the smaller of two words, above which they are rivals
 
 
-def mix_maps(look: Look, earlier: Look, weight: float, layout: MapLayout) -> None:
+def _trust(look: Look, earlier: Look, layout: MapLayout) -> float:
+    """Return an earlier look's weight, by how large it saw the text that this look has found."""
+    text, _, offsets = layout.split(look.maps, axis=0)
+    level = layout.shallowest
+    found = offsets[level][text[level] > 0].astype(np.float32)
+    if not len(found):
+        return EARLIER_WEIGHT
+    size = math.exp(np.median(layout.log_ratio(found, level)).clip(0, 6)) / look.view.scale
+    return EARLIER_WEIGHT * float(np.interp(size * earlier.view.scale, TRUSTED_SIZES, (0, 1, 1, 0)))
+
+
+def mix_maps(look: Look, earlier: Look, layout: MapLayout) -> None:
     """Mix an earlier look's maps into a look's. Offsets count by how sure each is of the text."""
+    if not (weight := _trust(look, earlier, layout)):
+        return
     zoom = np.divide(earlier.view.zoom, look.view.zoom)
     corner = np.subtract(look.view.box[:2], earlier.view.box[:2]) * earlier.view.zoom / STRIDE
     rows, columns = look.maps.shape[1:]

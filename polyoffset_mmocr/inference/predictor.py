@@ -98,7 +98,7 @@ class Predictor:
         """Run the network on an 8-bit BGR image. The first look is of the whole image."""
         height, width = image.shape[:2]
         if self.size is None:
-            views = first_views(image.shape)
+            views = first_views(height, width)
         else:
             views = [View((0, 0, width, height), self.size.apply(height, width))]
         see = functools.partial(look_at, self.network, image, tile=self.tile)

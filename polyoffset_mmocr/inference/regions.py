@@ -11,26 +11,45 @@ from .candidates import Candidates
 from .looks import View
 from .sheets import MULTIPLE, round_up
 
-BEST_SIZE = 14  # the A/L, in the network's pixels, at which it reads a photo's words best
+BEST_SIZE = 17  # the seen size at which the network reads a photo's words best
 LEAST_SIZE = 6  # enough for a page, where more would cost too much
+PIXELS = 1_400_000  # for all of an image's regions, while their size is above the least
 MAX_SCALE = 3.2
-SIZE_SPREAD = 2.0  # a region holds sizes within this factor of its middle one
+SIZE_SPREAD = 1.6  # a region holds sizes within this factor of its middle one
+SPREAD_IN_A_LINE, LINE_GAP = 3, 8
 PAD, PAD_PIXELS, PAD_SIDEWAYS = 2.5, 10, 1.5
-_GRID = 256 * 256  # cells on which boxes are joined
+PRINT_WORDS = 6  # a region with this many candidates is taken for print
+READABLE_SIZE = 4.4  # under this seen size, words get lost and sizes are overestimated
+# The mean score of clear print, at two seen sizes.
+CLEAR_SIZES, CLEAR_SCORES = (READABLE_SIZE, 8), (0.69, 0.72)
+# The share of its estimated size that a blur of print really has, at two mean scores.
+BLUR_SCORES, BLUR_SHARES = (0.45, 0.7), (0.5, 1)
+_GRID = 128 * 128  # cells on which boxes are joined
 
 
 class Region(NamedTuple):
+    """Candidates that are near each other, and of about one size."""
+
     box: np.ndarray  # left, top, right and bottom, in the image's pixels
-    size: float  # of its text
-    members: np.ndarray  # its candidates
+    members: np.ndarray  # indices of the candidates
+    size: float
+    score: float
+    scale: float  # of the look that found them
 
     @property
-    def area(self) -> float:
-        return float((self.box[2] - self.box[0]) * (self.box[3] - self.box[1]))
+    def is_clear_print(self) -> bool:
+        """Whether it is many words, which another look would not improve."""
+        seen = self.size * self.scale
+        is_sure = self.score >= np.interp(seen, CLEAR_SIZES, CLEAR_SCORES)
+        return len(self.members) >= PRINT_WORDS and seen >= READABLE_SIZE and bool(is_sure)
+
+    def is_still_too_small(self, scale: float) -> bool:
+        """Whether it is print that is hard to read, and that this scale would enlarge."""
+        is_small = self.size * self.scale < READABLE_SIZE
+        return len(self.members) >= PRINT_WORDS and is_small and scale > 1.2 * self.scale
 
 
 def find_regions(candidates: Candidates, shape: tuple[int, ...]) -> list[Region]:
-    """Join the candidates that are near each other, and of about one size."""
     pad = PAD * candidates.sizes + np.minimum(PAD_PIXELS, 2 * candidates.sizes)
     boxes = candidates.boxes + pad[:, None] * [-PAD_SIDEWAYS, -1, PAD_SIDEWAYS, 1]
     boxes = boxes.clip(0, np.tile(shape[1::-1], 2))
@@ -38,14 +57,22 @@ def find_regions(candidates: Candidates, shape: tuple[int, ...]) -> list[Region]
     while waiting:
         group = waiting.pop()
         group = group[candidates.sizes[group].argsort()]
-        sizes = candidates.sizes[group]
-        weights = (candidates.areas[group] / sizes * (candidates.scores[group] + 0.01)).cumsum()
-        middle = sizes[np.searchsorted(weights, weights[-1] / 2)]
-        alike = np.abs(np.log(sizes / middle)) <= math.log(SIZE_SPREAD)
-        if alike.all():
-            regions.append(Region(_enclose(boxes[group]), middle, group))
-        else:
+        _, sizes, areas, scores, scales = candidates.take(group)
+        lengths = (areas / sizes * scores).cumsum()
+        middle = np.searchsorted(lengths, lengths[-1] / 2)
+        alike = np.abs(np.log(sizes / sizes[middle])) <= math.log(SIZE_SPREAD)
+        alike[middle] = True
+        if PRINT_WORDS <= alike.sum() < len(group):
+            # Short words have a smaller A/L than the rest of their line.
+            is_near = np.abs(np.log(sizes / sizes[middle])) <= math.log(SPREAD_IN_A_LINE)
+            alike |= is_near & _in_line_with(candidates.take(group), alike)
+        if not alike.all():
             waiting += [*_touching(boxes, group[alike]), *_touching(boxes, group[~alike])]
+            continue
+        size, score, scale = sizes[middle], areas @ scores / areas.sum(), scales[middle]
+        if len(group) >= PRINT_WORDS and size * scale < READABLE_SIZE:
+            size *= np.interp(score, BLUR_SCORES, BLUR_SHARES)
+        regions.append(Region(_enclose(boxes[group]), group, size, score, scale))
     return regions
 
 
@@ -53,19 +80,37 @@ def _enclose(boxes: np.ndarray) -> np.ndarray:
     return np.concatenate([boxes[:, :2].min(0), boxes[:, 2:].max(0)])
 
 
+def _on_grid(boxes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return an empty grid that covers the boxes, and each one's left, top, width and height."""
+    whole = _enclose(boxes)
+    cell = max(math.sqrt(np.prod(whole[2:] - whole[:2]) / (_GRID + 64 * len(boxes))), 1)
+    first, last = np.split(((boxes - np.tile(whole[:2], 2)) / cell).astype(int), 2, axis=1)
+    return np.zeros(last.max(0)[::-1] + 1, np.uint8), np.hstack([first, last - first + 1])
+
+
+def _paint(grid: np.ndarray, cells: np.ndarray) -> None:
+    for left, top, width, height in cells.tolist():
+        grid[top : top + height, left : left + width] = 1
+
+
+def _in_line_with(candidates: Candidates, chosen: np.ndarray) -> np.ndarray:
+    """Mark the candidates whose centre is beside one of the chosen."""
+    reach = candidates.sizes[:, None] * [-LINE_GAP, -0.5, LINE_GAP, 0.5]
+    grid, cells = _on_grid(candidates.boxes + reach)
+    _paint(grid, cells[chosen])
+    x, y = (cells[:, :2] + cells[:, 2:] // 2).T
+    return grid[y, x] > 0
+
+
 def _touching(boxes: np.ndarray, indices: np.ndarray) -> Iterator[np.ndarray]:
     """Split the indices into groups whose enclosing boxes do not touch."""
     if len(indices) < 2:
         yield from indices[:, None]
         return
-    whole = _enclose(boxes[indices])
-    cell = max(math.sqrt(np.prod(whole[2:] - whole[:2]) / _GRID), 1)
-    cells = ((boxes[indices] - np.tile(whole[:2], 2)) / cell).astype(int)
-    grid = np.zeros(cells[:, :1:-1].max(0) + 1, np.uint8)
-    painted = np.c_[cells[:, :2], cells[:, 2:] - cells[:, :2] + 1]
+    grid, cells = _on_grid(boxes[indices])
+    painted = cells
     while True:
-        for left, top, width, height in painted.tolist():
-            grid[top : top + height, left : left + width] = 1
+        _paint(grid, painted)
         _, labels, statistics, _ = cv2.connectedComponentsWithStats(grid, connectivity=4)
         painted, areas = statistics[1:, :4], statistics[1:, 4]
         if (painted[:, 2] * painted[:, 3] == areas).all():
@@ -75,10 +120,12 @@ def _touching(boxes: np.ndarray, indices: np.ndarray) -> Iterator[np.ndarray]:
     yield from np.split(indices[order], np.flatnonzero(np.diff(group_of[order])) + 1)
 
 
-def choose_scales(regions: list[Region], pixels: float) -> list[float]:
-    """Bring every region's text to ``BEST_SIZE``, or as near as about ``pixels`` allow."""
-    needed = sum(x.area * min(BEST_SIZE / x.size, MAX_SCALE) ** 2 for x in regions)
-    size = np.clip(BEST_SIZE * math.sqrt(pixels / max(needed, 1)), LEAST_SIZE, BEST_SIZE)
+def choose_scales(regions: list[Region]) -> list[float]:
+    """Bring every region's text to ``BEST_SIZE``, or as near as about ``PIXELS`` allow."""
+    needed = sum(
+        np.prod(x.box[2:] - x.box[:2]) * min(BEST_SIZE / x.size, MAX_SCALE) ** 2 for x in regions
+    )
+    size = np.clip(BEST_SIZE * math.sqrt(PIXELS / max(needed, 1)), LEAST_SIZE, BEST_SIZE)
     return [min(size / region.size, MAX_SCALE) for region in regions]
 
 

@@ -2,26 +2,25 @@
 
 import itertools
 import json
-import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import mmocr
 import numpy as np
 import torch
-from safetensors.torch import save_file
-
-from polyoffset_mmocr import plugin  # noqa: F401
-
-# isort: split
-import mmocr
 from mmengine.config import Config
+from mmengine.registry import init_default_scope
 from mmengine.structures import InstanceData
 from mmocr.apis import TextDetInferencer
+from mmocr.registry import MODELS
 from mmocr.structures import TextDetDataSample
 
+from polyoffset_mmocr import Predictor
 from polyoffset_mmocr.evaluation import Sample
 from polyoffset_mmocr.models.targets import PolyOffsetTargetGenerator
+from polyoffset_mmocr.paths import training_config
+from polyoffset_mmocr.runtime.configs import load_config
 
 STOCK_CONFIGS = {
     'DBNet': 'dbnet/dbnet_resnet18_fpnc_1200e_icdar2015.py',
@@ -74,18 +73,29 @@ def ideal_maps(layout: Any, image: Labelled, device: str = 'cpu') -> torch.Tenso
     return torch.cat([*(CERTAIN * (2 * maps - 1) for maps in logits), offsets], 1)[0]
 
 
-def decode_ideal_maps(model: Any, images: Sequence[Labelled], device: str) -> None:
-    """Let an untrained PolyOffset run its network, then decode these images' maps in turn."""
-    decoder = model.det_head.postprocessor
-    maps = [ideal_maps(decoder.layout, image, device) for image in images]
-    turn = itertools.cycle([x.half() if x.is_cuda else x for x in maps])
-    launch = decoder.launch
-    decoder.launch = lambda _, *args: launch(next(turn), *args)
+def untrained_predictor(depth: int, images: Sequence[Labelled], device: str) -> Predictor:
+    """Return a predictor that runs an untrained network, then decodes these images' ideal maps."""
+    cfg = set_depth(load_config(training_config()), depth)
+    if depth >= 50:
+        cfg.model.neck.update(lateral_channels=256, out_channels=64)
+        cfg.model.det_head.in_channels = 256
+    init_default_scope('mmocr')
+    predictor = Predictor(MODELS.build(cfg.model).to(device).eval(), size=max(images[0].shape))
+    network, layout = predictor.network, predictor.decoder.layout
+    turn = itertools.cycle([ideal_maps(layout, image).numpy() for image in images])
+
+    def ideal(pixels: np.ndarray) -> np.ndarray:
+        network(pixels)
+        return next(turn)
+
+    vars(ideal).update(mean=network.mean, on_gpu=network.on_gpu)
+    predictor.network = ideal
+    return predictor
 
 
 def stock_config(name: str, depth: int) -> Config:
     folder = Path(mmocr.__file__).parent / '.mim' / 'configs' / 'textdet'
-    return set_depth(Config.fromfile(folder / STOCK_CONFIGS[name]), depth)
+    return set_depth(load_config(folder / STOCK_CONFIGS[name]), depth)
 
 
 def stock_ideal_maps(loss: Any, image: Labelled) -> torch.Tensor:
@@ -110,25 +120,3 @@ def stock_inferencer(
     turn = itertools.cycle([stock_ideal_maps(head.module_loss, x).to(device) for x in images])
     head.register_forward_hook(lambda _, __, maps: torch.stack([next(turn) for _ in maps]))
     return inferencer
-
-
-def rapid_ocr() -> Callable:
-    """Return RapidOCR with its default models, on as many threads as torch has."""
-    from rapidocr import RapidOCR
-
-    engine = 'EngineConfig.onnxruntime.'
-    return RapidOCR(
-        params={
-            'Global.log_level': 'error',
-            f'{engine}intra_op_num_threads': torch.get_num_threads(),
-            f'{engine}enable_cpu_mem_arena': True,  # faster than its default
-        }
-    )
-
-
-def has_compiled_ops() -> bool:
-    return sys.modules['mmcv._ext'].__spec__.origin is not None
-
-
-def save_weights(model: torch.nn.Module, path: Path) -> None:
-    save_file({name: tensor.contiguous() for name, tensor in model.state_dict().items()}, path)

@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 
-from polyoffset_mmocr.models.postprocessor import PolyOffsetPostprocessor
+from polyoffset_mmocr.decoding.decoder import Decoder
 
 from . import _detectors as detectors
 
@@ -38,9 +38,9 @@ def report(what: str, decode: Callable[[], Any], repeats: int) -> None:
     print(f'{what:<34} {seconds:8.3f} s {found[0]:7} found', flush=True)
 
 
-def ours(maps: torch.Tensor, shape: tuple[int, int], kind: str = 'poly') -> Callable:
-    decoder = PolyOffsetPostprocessor(kind, rescorer='default')
-    return lambda: decoder.collect(decoder.launch(maps, shape))[0]
+def ours(maps: torch.Tensor, kind: str = 'poly') -> Callable:
+    decoder = Decoder(kind, rescorer='default')
+    return lambda: decoder.decode(maps.numpy()).polygons
 
 
 def dbnet(image: detectors.Labelled) -> Callable:
@@ -53,14 +53,14 @@ def dbnet(image: detectors.Labelled) -> Callable:
 
 
 def run(args: argparse.Namespace) -> None:
-    layout = PolyOffsetPostprocessor().layout
+    layout = Decoder().layout
     for words in args.words:
         image = page(words)
         maps = detectors.ideal_maps(layout, image)
         for kind in ('poly', 'quad'):
-            report(f'{words} words, ours ({kind})', ours(maps, image.shape, kind), args.repeats)
+            report(f'{words} words, ours ({kind})', ours(maps, kind), args.repeats)
         report(f'{words} words, DBNet (quad)', dbnet(image), args.repeats)
     for side in args.noise_sides:
         random = torch.Generator().manual_seed(0)
         maps = 2 * torch.randn(layout.channels, side // 2, side // 2, generator=random)
-        report(f'noise of {side}x{side}, ours', ours(maps, (side, side)), args.repeats)
+        report(f'noise of {side}x{side}, ours', ours(maps), args.repeats)

@@ -1,4 +1,8 @@
-"""Score and time each fast path beside plain fp32, with the same weights, size and threshold."""
+"""Score and time each fast path beside plain fp32, with the same weights, size and threshold.
+
+`torch` is half precision where the device has it, `detect` is what the command uses, `mmocr` is
+MMOCR's own inferencer, and `onnx` and `int8` are files from `polyoffset export`.
+"""
 
 import argparse
 import tempfile
@@ -13,10 +17,11 @@ import torch
 from polyoffset_mmocr import PolyOffsetInferencer
 from polyoffset_mmocr.apis.export import export
 from polyoffset_mmocr.evaluation.scorer import Scorer
+from polyoffset_mmocr.runtime.loading import load_detector
 
 from . import _detectors as detectors
 
-PATHS = ('fp32', 'detect', 'mmocr', 'onnx', 'int8')
+PATHS = ('fp32', 'torch', 'detect', 'mmocr', 'onnx', 'int8')
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,32 +30,37 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('--model')
     parser.add_argument('--weights')
     parser.add_argument('--device', default=detectors.default_device())
-    parser.add_argument('--size', type=int, default=1280)
+    parser.add_argument('--size', type=int, default=1280, help='0 is the default: a second look')
     parser.add_argument('--paths', nargs='+', choices=PATHS, default=PATHS)
     parser.add_argument('--images', type=int, help='score only the first ones')
 
 
 def build(path: str, args: argparse.Namespace, scratch: Path) -> Callable:
-    options: dict[str, Any] = dict(
-        model=args.model, weights=args.weights, size=args.size, quad=True
-    )
+    model: dict[str, Any] = dict(model=args.model, weights=args.weights)
+    options: dict[str, Any] = dict(size=args.size or None, quad=True)
     if path in ('onnx', 'int8'):
         int8 = [x.path for x in detectors.read_set(args.calibration)] if path == 'int8' else []
-        file = export(scratch / 'model.onnx', int8, **options)
+        file = export(scratch / 'model.onnx', int8, **model, **options)
         return PolyOffsetInferencer(file, device=args.device)
-    inferencer = PolyOffsetInferencer(device=args.device, **options)
-    inferencer.model.fast = path != 'fp32'
-    if path != 'mmocr':
-        return inferencer
-    stock = detectors.TextDetInferencer(inferencer.model.cfg, device=args.device)
-    stock.model = inferencer.model
-    return stock
+    if path == 'detect':
+        return PolyOffsetInferencer(device=args.device, **model, **options)
+    detector = load_detector(device=args.device, **model)
+    if path == 'mmocr':
+        detector.data_preprocessor.size = options['size']
+        detector.det_head.postprocessor.text_repr_type = 'quad'
+        stock = detectors.TextDetInferencer(detector.cfg, device=args.device)
+        stock.model = detector
+        return stock
+    detector.fast, detector.bundled = path == 'torch', None
+    return PolyOffsetInferencer(detector, **options)
 
 
 def run(args: argparse.Namespace) -> None:
     warnings.simplefilter('ignore')
     images = detectors.read_set(args.labels, args.images)
-    print(f'ICDAR2015 protocol, {len(images)} images, long side {args.size}, on {args.device}')
+    print(
+        f'ICDAR2015 protocol, {len(images)} images, long side {args.size or "any"}, on {args.device}'
+    )
     print('path     precision  recall       F  difference  ms an image')
     first = None
     for path in args.paths:

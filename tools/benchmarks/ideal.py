@@ -2,8 +2,8 @@
 
 import argparse
 
+from polyoffset_mmocr.decoding.decoder import Decoder
 from polyoffset_mmocr.evaluation import Scorer
-from polyoffset_mmocr.models import PolyOffsetPostprocessor
 
 from . import _detectors as detectors
 
@@ -14,12 +14,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    decoders = {shape: PolyOffsetPostprocessor(shape) for shape in ('quad', 'poly')}
+    decoders = {shape: Decoder(shape) for shape in ('quad', 'poly')}
     samples: dict[str, list] = {shape: [] for shape in decoders}
     for image in detectors.read_set(args.labels, args.images):
         maps = detectors.ideal_maps(decoders['quad'].layout, image)
         for shape, decoder in decoders.items():
-            samples[shape].append(image.sample(*decoder.collect(decoder.launch(maps, image.shape))))
+            samples[shape].append(image.sample(*decoder.decode(maps.numpy())))
     for shape, found in samples.items():
         scorer = Scorer(found)
         print(f'{shape}: F {scorer.score().hmean:.2%}, mean IoU {scorer.fit()["iou"]:.3f}')

@@ -1,7 +1,7 @@
 """Score the merge beside each level alone, without border augmentation, and without rescoring.
 
 For each size, each way of decoding takes its threshold from the validation split. The network
-runs once for each image.
+runs once for all of them.
 """
 
 import argparse
@@ -12,13 +12,15 @@ from typing import Any
 
 import mmengine
 
+from polyoffset_mmocr import Predictor
 from polyoffset_mmocr.decoding.rescorer import Rescorer
 from polyoffset_mmocr.engine.validation import LOWEST_THRESHOLD
 from polyoffset_mmocr.evaluation import Sample, Scorer
 from polyoffset_mmocr.evaluation.protocols import PROTOCOLS
 from polyoffset_mmocr.evaluation.truth import true_words
 from polyoffset_mmocr.files.images import read_image
-from polyoffset_mmocr.runtime.loading import load_detector
+from polyoffset_mmocr.inference.mixing import words_of_looks
+from polyoffset_mmocr.inference.sizing import SizeRule
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('--rescorer', help="a file or a bundled name, in place of the config's")
     parser.add_argument('--quad', action='store_true', default=None)
     parser.add_argument('--two-sizes', action='store_true', default=None)
-    parser.add_argument('--sizes', nargs='+', type=int, default=[0], help='0 is the default rule')
+    parser.add_argument('--sizes', nargs='+', type=int, default=[0], help='0 is the second look')
     parser.add_argument('--splits', nargs='+', choices=('val', 'test'), default=['val', 'test'])
     parser.add_argument('--merge-only', action='store_true')
 
@@ -46,28 +48,30 @@ def variants(decoder: Any, merge_only: bool) -> dict[str, Any]:
     return decoders
 
 
-def scorers(model: Any, decoders: dict[str, Any], labels: Path) -> dict[str, Scorer]:
+def scorers(predictor: Predictor, decoders: dict[str, Any], labels: Path) -> dict[str, Scorer]:
     samples: dict[str, list] = {name: [] for name in decoders}
     for record in mmengine.load(labels)['data_list']:
         image = read_image(labels.parent / record['img_path'], record.get('orientation', 1))
         truth = true_words(record, PROTOCOLS['icdar2015'])
-        maps, shape, scale = model.maps(image)
+        looks = predictor.looks(image)
         for name, decoder in decoders.items():
-            found = decoder.collect(decoder.launch(maps, shape, scale))
+            found = words_of_looks(looks, decoder)
             samples[name].append(Sample(*truth, *found))
     return {name: Scorer(found) for name, found in samples.items()}
 
 
 def run(args: argparse.Namespace) -> None:
-    model = load_detector(args.model, args.weights, quad=args.quad, two_sizes=args.two_sizes)
+    options = dict(weights=args.weights, quad=args.quad, two_sizes=args.two_sizes)
+    predictor = Predictor(args.model, **options)
     if args.rescorer:
-        model.det_head.postprocessor.rescorer = Rescorer(args.rescorer)
-    decoders = variants(model.det_head.postprocessor, args.merge_only)
-    own = model.det_head.postprocessor.score_thr
+        predictor.decoder.rescorer = Rescorer(args.rescorer)
+    decoders, own = variants(predictor.decoder, args.merge_only), predictor.decoder.score_thr
     thresholds: dict[tuple, float | None] = {}
     for size, split in itertools.product(args.sizes, args.splits):
-        model.data_preprocessor.size = size or None
-        for name, scorer in scorers(model, decoders, args.data / f'textdet_{split}.json').items():
+        predictor.size = SizeRule.of(size) if size else None
+        for name, scorer in scorers(
+            predictor, decoders, args.data / f'textdet_{split}.json'
+        ).items():
             if split == 'val':
                 thresholds[size, name] = scorer.best().score_thr
             threshold = thresholds.get((size, name), own)

@@ -10,19 +10,17 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-import torch
 
-from polyoffset_mmocr import PolyOffsetInferencer
+from polyoffset_mmocr import Predictor
 from polyoffset_mmocr.cli.detect import TILE
-
-from . import _detectors as detectors
+from polyoffset_mmocr.errors import needed
 
 REPORTS = 10
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('--model')
-    parser.add_argument('--device', default=detectors.default_device())
+    parser.add_argument('--device', default='cpu')
     parser.add_argument('--images', type=int, default=1000)
     parser.add_argument('--max-side', type=int, default=2000)
     parser.add_argument('--scan-sides', nargs='*', type=int, default=[4000, 8000])
@@ -37,23 +35,23 @@ def printed_page(height: int, width: int) -> np.ndarray:
 def report(what: str, start: float, device: str) -> None:
     status = Path('/proc/self/status').read_text()
     now, peak = (int(re.findall(rf'{key}:\s*(\d+)', status)[0]) >> 10 for key in ('VmRSS', 'VmHWM'))
-    gpu = 0 if device == 'cpu' else torch.cuda.memory_reserved(device) >> 20
+    gpu = 0 if device == 'cpu' else needed('torch').cuda.memory_reserved(device) >> 20
     print(f'{what:<32} {time.perf_counter() - start:7.1f} {now:8} {peak:8} {gpu:8}', flush=True)
 
 
 def run(args: argparse.Namespace) -> None:
     print(f'{"":<32} seconds   RAM MB  peak MB   GPU MB')
-    inferencer = PolyOffsetInferencer(args.model, device=args.device)
+    predictor = Predictor(args.model, device=args.device)
     shapes = np.random.default_rng(0).integers(32, args.max_side, (args.images, 2))
     page = printed_page(args.max_side, args.max_side)
     done = 0
     for part in np.array_split(shapes, REPORTS):
         start = time.perf_counter()
-        inferencer([page[:height, :width] for height, width in part], progress_bar=False)
+        predictor([page[:height, :width] for height, width in part])
         done += len(part)
         report(f'after {done} images', start, args.device)
-    inferencer = PolyOffsetInferencer(args.model, device=args.device, tile=TILE)
+    predictor = Predictor(args.model, device=args.device, tile=TILE)
     for side in args.scan_sides:
         scan, start = printed_page(side, side), time.perf_counter()
-        words = len(inferencer(scan)['predictions'][0]['polygons'])
+        words = len(predictor(scan).polygons)
         report(f'{side}x{side} ({scan.nbytes >> 20} MB), {words} words', start, args.device)

@@ -12,18 +12,18 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
+from mmocr.utils import bbox2poly, crop_img, poly2bbox
 
+from polyoffset_mmocr import Predictor
 from polyoffset_mmocr.decoding.restore import restore_quad
 from polyoffset_mmocr.evaluation.overlaps import iou, measure
 from polyoffset_mmocr.evaluation.scorer import Scorer
 from polyoffset_mmocr.files.images import read_image
 from polyoffset_mmocr.geometry.centerline import straighten
-from polyoffset_mmocr.runtime.loading import load_detector
+from polyoffset_mmocr.inference.mixing import words_of_looks
 
 from . import _detectors as detectors
-
-# isort: split
-from mmocr.utils import bbox2poly, crop_img, poly2bbox
+from ._timing import rapid_ocr
 
 CROPS = {
     "upright box (MMOCR's)": lambda image, word: crop_img(
@@ -57,17 +57,17 @@ def plain(text: str) -> str:
 def run(args: argparse.Namespace) -> None:
     images = [x for x in detectors.read_set(args.labels) if args.numbers in (None, parity(x.path))]
     images = images[: args.images]
-    model = load_detector(args.model, args.weights, args.device, quad=False)
-    read = None if args.no_reading else detectors.rapid_ocr()
+    predictor = Predictor(args.model, weights=args.weights, device=args.device, quad=False)
+    read = None if args.no_reading else rapid_ocr(tuned=True)
     samples: dict[bool, list] = {False: [], True: []}
     right: Counter = Counter()
     matched: Counter = Counter()
     for labelled in images:
         image = read_image(labelled.path, 1)
-        pending = model.launch(image)
+        looks = predictor.looks(image)
         for corners, group in samples.items():
-            model.det_head.postprocessor.corners = corners
-            group.append(labelled.sample(*model.collect(pending)))
+            predictor.decoder.corners = corners
+            group.append(labelled.sample(*words_of_looks(looks, predictor.decoder)))
             overlaps = measure(group[-1:], True)
             hits = iou(overlaps) > 0.5
             pairs = dict(zip(overlaps.word[hits], overlaps.detection[hits], strict=True))
