@@ -1,4 +1,4 @@
-"""Collect the fonts that the bundled models were trained with into one small folder.
+"""Collect the fonts for training into one small folder.
 
 Each face is cut down to the letters of the scripts that it is listed for. docs/synthetic.md names
 the Debian packages that hold them.
@@ -7,11 +7,12 @@ the Debian packages that hold them.
 import argparse
 import re
 from pathlib import Path
+from string import digits
 
 import uharfbuzz as hb
 
 from polyoffset_mmocr.datasets.synth.fonts import Face, FontBook
-from polyoffset_mmocr.datasets.synth.scripts import SCRIPTS
+from polyoffset_mmocr.datasets.synth.scripts import IDEOGRAPHIC_MARKS, MARKS, SCRIPTS
 
 FAMILIES = {
     'latin': """
@@ -28,6 +29,10 @@ FAMILIES = {
         RocknRoll One|Routed Gothic|Routed Gothic Narrow|Routed Gothic Wide|Rufscript|Smiley Sans
         StayPuft|Tomson Talks|Ubuntu-Title|Vollkorn|BM DoHyeon|BM EULJIRO TTF|BM JUA_TTF
         BM HANNA Pro|Yusei Magic
+        Anonymous Pro|FreeMono|Glass TTY VT220|Hermit|IBM 3270|IBM 3270 Condensed|Inconsolata
+        JetBrains Mono|Nimbus Mono PS|Noto Sans Mono|OCRA|Terminus (TTF)
+        Because We Build|Because We Connect|Because We Create|Because We Learn|Because We Mentor
+        Because We Organize|Breip|Delphine|DkgHandwriting|Klee One|Steve
         Stranded BRK|Æ Systematic TT BRK|Ataxia BRK|Block Tilt BRK|Candy Stripe BRK
         Corpulent Caps Shadow BRK|Classic Trash 2 BRK|Dephunked BRK|Draggle over kerned BRK
         Extraction BRK|False Positive Round BRK|Fatboy Slim BLTC 2 BRK|Fully Completely BRK
@@ -60,7 +65,7 @@ FAMILIES = {
         Noto Looped Thai|Noto Sans Thai|Noto Serif Thai|Garuda|Kinnari|Loma|Purisa|Sawasdee|Umpush
     """,
 }
-SHARED = ' ,.:!?\u0e4d'  # Thai's sara am is drawn with the last
+SHARED = f' {digits}{MARKS}{IDEOGRAPHIC_MARKS}\u0e4d'  # Thai's sara am is drawn with the last
 LIGHTEST = 280  # hairlines vanish at the sizes of scene text
 
 

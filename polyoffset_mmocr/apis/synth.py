@@ -1,8 +1,12 @@
 """Writes synthetic images and their labels as an MMOCR data set."""
 
+import multiprocessing
 import os
+import signal
+import threading
 from collections.abc import Generator
 from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -34,10 +38,20 @@ def _write_image(generator: TextImageGenerator, root: Path, split: str, number: 
     return mmocr.encode(dict(img_path=name, height=height, width=width, instances=instances))
 
 
+def _exit_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
 def _start_worker(generator: TextImageGenerator) -> None:
     global _worker_generator
     _worker_generator = generator
     cv2.setNumThreads(0)
+    # The parent tidies up, so a signal to the whole group must print no traceback here.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 
 def _write_in_worker(root: Path, split: str, number: int) -> bytes:
@@ -50,10 +64,18 @@ def _write_images(
     if workers == 1:
         yield from map(partial(_write_image, generator, root, split), range(count))
         return
-    with ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(generator,)) as pool:
+    pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(generator,))
+    try:
         for start in range(0, count, _BATCH):
             numbers = range(start, min(start + _BATCH, count))
             yield from pool.map(partial(_write_in_worker, root, split), numbers, chunksize=4)
+    except BrokenProcessPool:
+        raise ChildProcessError(
+            'A worker was killed. If memory ran out, use fewer workers or a smaller size.'
+        ) from None
+    finally:
+        # No worker may still be writing when the scratch folder is removed.
+        pool.shutdown(cancel_futures=True)
 
 
 def write_dataset(

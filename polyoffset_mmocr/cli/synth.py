@@ -7,6 +7,8 @@ import argparse
 import os
 import sys
 
+from ..datasets.synth.kinds import KINDS
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
@@ -37,13 +39,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar='NAME',
         help='such as latin chinese (default: all with a font)',
     )
-    add('--kinds', nargs='+', choices=['scene', 'document', 'screenshot'], help='only these kinds')
+    add(
+        '--kinds',
+        nargs='+',
+        choices=KINDS,
+        metavar='KIND',
+        help=f'only these, of {", ".join(KINDS)}',
+    )
     add('--workers', type=int, default=os.cpu_count() or 1, metavar='N', help='default: every core')
 
 
 def run(args: argparse.Namespace) -> None:
     from ..apis.synth import write_dataset
-    from ..datasets.synth.generator import KINDS, TextImageGenerator
+    from ..datasets.synth.generator import TextImageGenerator
 
     size = args.size[0] if len(args.size) == 1 else args.size
     kinds = {kind: KINDS[kind] for kind in args.kinds or KINDS}

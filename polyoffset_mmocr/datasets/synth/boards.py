@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 
 from .chance import Colour, any_colour, contrasting, gradient, mix, noise
-from .clutter import icon
 from .labels import WordLabel
 from .lettering import REACH, Lettering, fill
+from .pictograms import emblem
 from .shaping import enclose, rasterise
 from .signs import Sign
 
@@ -62,7 +62,7 @@ class Board:
             pixels = self._backing(ground)
         if self.icon:
             side, x, y = self.icon[0], *(int(v) for v in np.add(self.icon[1:], self.shift))
-            fill(pixels[y : y + side, x : x + side], icon(rng, side), contrasting(rng, ground))
+            fill(pixels[y : y + side, x : x + side], emblem(rng, side), contrasting(rng, ground))
         ink, lettering = np.zeros((height, width), np.uint8), Lettering(rng, ground, busy)
         for line in self.lines:
             reach = REACH * line.em + 1

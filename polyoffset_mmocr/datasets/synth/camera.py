@@ -44,6 +44,11 @@ def photograph(rng: Random, image: np.ndarray) -> np.ndarray:
         # Phones sharpen, which leaves a halo beside each stroke.
         amount = rng.uniform(0.3, 0.9)
         image = cv2.addWeighted(image, 1 + amount, cv2.GaussianBlur(image, (5, 5), 0), -amount, 0)
+    return compress(rng, image)
+
+
+def compress(rng: Random, image: np.ndarray) -> np.ndarray:
+    """Return the image, at times with JPEG artefacts."""
     if rng.random() < 0.35:
         encoded = cv2.imencode('.jpg', image, [cv2.IMWRITE_JPEG_QUALITY, rng.randint(30, 85)])[1]
         image = cv2.imdecode(encoded, cv2.IMREAD_COLOR)

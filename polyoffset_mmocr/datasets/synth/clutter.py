@@ -6,6 +6,8 @@ from random import Random
 import cv2
 import numpy as np
 
+from .codes import bar_code
+
 _ARROW = np.array(
     [(-1, -0.25), (0.1, -0.25), (0.1, -0.8), (1, 0), (0.1, 0.8), (0.1, 0.25), (-1, 0.25)]
 )
@@ -49,8 +51,7 @@ def pattern(rng: Random, height: int, widest: int) -> np.ndarray:
         for row in rng.sample((0, height // 4, height // 2, height - stroke), rng.randint(1, 2)):
             mask[row : row + stroke] = 255
     elif kind == 1:
-        bars = np.array([rng.choice((0, 255)) for _ in range(width)], np.uint8)
-        mask[:] = bars.repeat(1 + stroke // 3)[:width]
+        mask = bar_code(rng, width, height)
     elif kind == 2:
         panes = np.arange(height) % (height // rng.randint(1, 3) + 1) >= stroke
         mask[np.ix_(panes, np.arange(width) % pitch >= stroke)] = 255

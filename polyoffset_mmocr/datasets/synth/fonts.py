@@ -17,9 +17,10 @@ import uharfbuzz as hb
 from ...errors import InputError
 from .scripts import SCRIPTS, Script
 
-# Logos and headings, plain bold signs, and running text.
-Use = Literal['display', 'notice', 'body']
+# Logos and headings, plain bold signs, running text, typewriters and tills, and handwriting.
+Use = Literal['display', 'notice', 'body', 'mono', 'hand']
 UNITS = 1000  # to the em
+_LAST_RESORT = 1e-5  # the odds of a face that is used only if none suits
 _SUFFIXES = {'.ttf', '.otf', '.ttc', '.otc'}
 _MACHINE_FOLDERS = (
     '/usr/share/fonts',
@@ -35,7 +36,13 @@ _MACHINE_FOLDERS = (
 _PICTURE_FAMILIES = re.compile(
     r'symbol|ding|emoji|icons|barcode|ornament|last ?resort|d050000l', re.I
 )
-_PANOSE_KIND, _PANOSE_PICTORIAL = slice(32, 33), b'\x05'
+# Few handwriting fonts state their class.
+_HAND_FAMILIES = re.compile(
+    r'hand|script\b|because we|breip|delphine|steve|kristi|klee|humor|domestic manners|purisa|kaiti'
+    r'|yusei|comic',
+    re.I,
+)
+_PANOSE_KIND, _PANOSE_HAND, _PANOSE_PICTORIAL = slice(32, 33), b'\x03', b'\x05'
 
 
 @dataclass(frozen=True)
@@ -48,6 +55,8 @@ class Face:
     weight: float
     italic: bool
     sans: bool
+    mono: bool
+    hand: bool
 
 
 def _blob(path: Path) -> hb.Blob:
@@ -87,8 +96,8 @@ def _faces(path: Path) -> Iterable[tuple[Face, list[str]]]:
         font = hb.Font(face)
         names = hb.OTNameIdPredefined
         family = face.get_name(names.TYPOGRAPHIC_FAMILY) or face.get_name(names.FONT_FAMILY) or ''
-        pictorial = face.reference_table('OS/2').data[_PANOSE_KIND] == _PANOSE_PICTORIAL
-        if pictorial or _PICTURE_FAMILIES.search(family):
+        kind = face.reference_table('OS/2').data[_PANOSE_KIND]
+        if kind == _PANOSE_PICTORIAL or _PICTURE_FAMILIES.search(family):
             continue
         covered = [
             name
@@ -102,7 +111,10 @@ def _faces(path: Path) -> Iterable[tuple[Face, list[str]]]:
         # Few fonts state their class, but a capital I without serifs is a narrow bar.
         bar = font.get_glyph_extents(font.get_nominal_glyph(ord('I')) or 0)
         sans = bool(bar) and bar.width < -0.3 * bar.height
-        yield Face(str(path.absolute()), index, family, weight, italic, sans), covered
+        thin, wide = (font.get_nominal_glyph(ord(letter)) or 0 for letter in 'iM')
+        mono = thin != wide and font.get_glyph_h_advance(thin) == font.get_glyph_h_advance(wide)
+        hand = kind == _PANOSE_HAND or bool(_HAND_FAMILIES.search(family))
+        yield Face(str(path.absolute()), index, family, weight, italic, sans, mono, hand), covered
 
 
 def _odds(faces: list[Face], use: Use) -> list[float]:
@@ -112,10 +124,16 @@ def _odds(faces: list[Face], use: Use) -> list[float]:
     for face in faces:
         size = sizes[face.family]
         chance = min(size, 4) ** 0.8 / size * (0.3 if face.italic else 1)
-        if use != 'display':
+        if use == 'mono':
+            chance *= (0.3 if face.italic else 1) if face.mono else _LAST_RESORT
+        elif use == 'hand':
+            chance = 1 / size if face.hand else _LAST_RESORT * (20 if face.italic else 1)
+        elif face.mono:
+            chance *= 0.3
+        if use in ('notice', 'body'):
             chance *= (1 if size > 1 else 0.15) * (2.5 if face.sans and use == 'notice' else 1)
         if face.weight >= 600:
-            chance *= 0.25 if use == 'body' else 2
+            chance *= 2 if use in ('display', 'notice') else 0.25
         odds.append(chance * (0.4 if face.weight < 350 else 1))
     return list(accumulate(odds))
 
@@ -163,7 +181,10 @@ class FontBook:
         advice = f'On Debian or Ubuntu, `apt install {packages}` puts some in /usr/share/fonts.'
         return f'No font for {", ".join(self.missing)}. {advice}' if self.missing else ''
 
-    def pick_script(self, rng: Random) -> str:
+    def pick_script(self, rng: Random, latin: float = 0) -> str:
+        """Return a script's name. This share of the draws is Latin, if it has a font."""
+        if latin and 'latin' in self.faces and rng.random() < latin:
+            return 'latin'
         return rng.choices(list(self.faces), [SCRIPTS[name].share for name in self.faces])[0]
 
     def pick(self, rng: Random, name: str, use: Use) -> tuple[Script, hb.Font]:

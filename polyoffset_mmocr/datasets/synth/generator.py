@@ -3,23 +3,41 @@
 import os
 import sys
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from random import Random
 
+import cv2
 import numpy as np
 
 from ...errors import InputError
 from .backdrops import backdrop
 from .camera import photograph, pick_blur
 from .canvas import Canvas, translation, viewpoint
+from .displays import make_display
 from .fonts import FontBook
-from .labels import clip, too_faint
+from .forms import Form
+from .kinds import KINDS
+from .labels import clip, too_faint, too_small
 from .pages import Page
 from .photos import crop, find_photos
-from .scenes import add_clutter, add_real_words, add_signs, add_wires
+from .placards import make_placard
+from .receipts import lay_receipts
+from .scanner import scan
+from .scenes import add_clutter, add_panels, add_real_words, add_signs, add_wires
+from .sheets import Sheet
 
 Paths = str | os.PathLike | Sequence[str | os.PathLike] | None
-KINDS = {'scene': 0.86, 'document': 0.09, 'screenshot': 0.05}
+_PANELS = dict(display=make_display, placard=make_placard)
+# The odds that a page is shown flat, scanned and photographed.
+_CAPTURES = dict(
+    document=(3, 3, 4),
+    screenshot=(8, 0, 2),
+    table=(4, 3, 3),
+    form=(1, 7, 2),
+    receipt=(2, 4, 4),
+    cjk=(3.5, 3, 3.5),
+)
 SMALLEST_SIDE, LARGEST_SIDE = 128, 4096
 
 
@@ -77,12 +95,12 @@ class TextImageGenerator:
         """Return 8-bit BGR pixels and MMOCR's instances."""
         rng = Random(f'{self.seed}/{index}')
         kind = rng.choices(list(self.kinds), list(self.kinds.values()))[0]
-        canvas = self._scene(rng) if kind == 'scene' else self._page(rng, kind == 'screenshot')
+        canvas = self._page(rng, kind) if kind in _CAPTURES else self._scene(rng, kind)
         for label in canvas.lettered:
             label.ignore = label.ignore or too_faint(label.polygon, canvas.image, canvas.ink)
         return canvas.image, [label.instance() for label in canvas.labels]
 
-    def _scene(self, rng: Random) -> Canvas:
+    def _scene(self, rng: Random, kind: str) -> Canvas:
         canvas = None
         try:
             if self.photos and rng.random() < 0.92:
@@ -92,22 +110,36 @@ class TextImageGenerator:
         except InputError as error:
             _report_once(f'Skipped as a background: {error}')
         canvas = canvas or Canvas(backdrop(rng, self.width, self.height), [])
-        add_signs(rng, canvas, self.fonts)
+        if kind in _PANELS:
+            add_panels(rng, canvas, self.fonts, _PANELS[kind])
+        add_signs(rng, canvas, self.fonts, 0.2 if kind in _PANELS else 1)
         add_clutter(rng, canvas)
         add_wires(rng, canvas)
         canvas.image = photograph(rng, canvas.image)
         return canvas
 
-    def _page(self, rng: Random, screen: bool) -> Canvas:
+    def _sheet(self, rng: Random, kind: str) -> Sheet:
         size = self.width, self.height
-        page = Page(rng, self.fonts, *size, screen)
-        if rng.random() < (0.8 if screen else 0.35):
-            canvas = Canvas(page.pixels[..., :3].copy(), [])
-            canvas.labels = page.labels
-        else:
-            canvas = Canvas(backdrop(rng, *size), [])
-            view = translation(self.width / 2, self.height / 2) @ viewpoint(rng, size, 0.3)
-            canvas.paste(page.pixels, view, page.labels, blur=pick_blur(rng, page.em / 16))
+        if kind == 'form':
+            return Form(rng, self.fonts, size)
+        if kind == 'receipt':
+            return lay_receipts(rng, self.fonts, size)
+        return Page(rng, self.fonts, size, kind)
+
+    def _page(self, rng: Random, kind: str) -> Canvas:
+        sheet = self._sheet(rng, kind)
+        capture = rng.choices(('flat', 'scan', 'photo'), _CAPTURES[kind])[0]
+        if capture == 'photo':
+            canvas = Canvas(backdrop(rng, *sheet.size), [])
+            view = translation(self.width / 2, self.height / 2) @ viewpoint(rng, sheet.size, 0.3)
+            canvas.paste(sheet.pixels, view, sheet.labels, blur=pick_blur(rng, sheet.em / 16))
             canvas.image = photograph(rng, canvas.image)
-        canvas.labels = clip(canvas.labels, *size)
+        else:
+            if capture == 'scan':
+                image, labels = scan(rng, sheet)
+            else:
+                image, labels = cv2.cvtColor(sheet.pixels, cv2.COLOR_BGRA2BGR), sheet.labels
+            canvas = Canvas(image, [])
+            canvas.labels = [replace(x, ignore=x.ignore or too_small(x.em, 0)) for x in labels]
+        canvas.labels = clip(canvas.labels, *sheet.size)
         return canvas

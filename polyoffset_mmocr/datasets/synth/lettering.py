@@ -28,7 +28,7 @@ def fill(pixels: np.ndarray, mask: np.ndarray, paint: Colour | np.ndarray) -> No
     cover(pixels, layer, mask)
 
 
-def _soften(mask: np.ndarray, radius: float) -> np.ndarray:
+def soften(mask: np.ndarray, radius: float) -> np.ndarray:
     side = 2 * round(radius / 2) + 1
     return cv2.blur(cv2.blur(mask, (side, side)), (side + 2, side + 2))
 
@@ -81,14 +81,14 @@ class Lettering:
         if self.effect == 'outline' and em >= 16:
             fill(pixels, _grow(mask, depth * 0.8), self.accent)
         elif effect == 'shadow':
-            fill(pixels, _soften(_shift(mask, self.direction * depth), depth * 0.7), self.accent)
+            fill(pixels, soften(_shift(mask, self.direction * depth), depth * 0.7), self.accent)
         elif effect == 'raised':
             side = mask
             for share in (0.3, 0.5, 0.7):
                 side = cv2.max(side, _shift(side, self.direction * depth * share))
             fill(pixels, side, self.accent)
         elif effect == 'glow':
-            fill(pixels, _soften(_grow(mask, depth / 3), depth * 2), self.accent)
+            fill(pixels, soften(_grow(mask, depth / 3), depth * 2), self.accent)
         elif effect == 'hollow':
             mask = cv2.subtract(_grow(mask, depth / 2), mask)
         elif effect == 'inline':

@@ -1,5 +1,6 @@
-"""Fills a background with signs, real words and clutter."""
+"""Fills a background with signs, panels, real words and clutter."""
 
+from collections.abc import Callable
 from random import Random
 
 import cv2
@@ -14,15 +15,17 @@ from .clutter import pattern
 from .fonts import FontBook
 from .lettering import REACH, Lettering
 from .photos import Photo, cut_words
+from .pictograms import emblem
+from .sheets import Sheet
 from .signs import make_sign
 
 _USUAL_AREA = 704**2
 
 
-def add_signs(rng: Random, canvas: Canvas, book: FontBook) -> None:
+def add_signs(rng: Random, canvas: Canvas, book: FontBook, density: float = 1) -> None:
     """Add signs, the largest first, while there is room for them."""
     side = min(canvas.width, canvas.height)
-    count = max(3, round(rng.randint(9, 16) * canvas.width * canvas.height / _USUAL_AREA))
+    count = max(3, round(density * rng.randint(9, 16) * canvas.width * canvas.height / _USUAL_AREA))
     # Close-ups have a few large, sharp signs, and passing shots many small, soft ones.
     close = rng.random() < 0.5
     if close:
@@ -49,6 +52,27 @@ def add_signs(rng: Random, canvas: Canvas, book: FontBook) -> None:
                 break
 
 
+def add_panels(
+    rng: Random, canvas: Canvas, book: FontBook, make: Callable[[Random, FontBook, float], Sheet]
+) -> None:
+    """Add displays or placards, the largest first. In a close-up, one nearly fills the image."""
+    side = min(canvas.width, canvas.height)
+    count = max(2, round(rng.randint(4, 8) * canvas.width * canvas.height / _USUAL_AREA))
+    ems = [min(log_uniform(rng, 20, 110), side / 3) for _ in range(count)]
+    if rng.random() < 0.5:
+        ems[0] = log_uniform(rng, 0.15, 0.45) * side
+    for em in sorted(ems, reverse=True):
+        sheet = make(rng, book, em)
+        view = viewpoint(rng, sheet.size, 0.6)
+        fit = min(1, 0.9 * canvas.width / sheet.size[0], 0.9 * canvas.height / sheet.size[1])
+        # Shrinking further would drop the pixels of thin strokes.
+        for shrink in (scale for scale in (fit, 0.8 * fit) if scale > 0.5):
+            if spot := canvas.find(rng, sheet.size, np.diag([shrink, shrink, 1]) @ view):
+                blur = pick_blur(rng, min(0.6 + em / 60, 2))
+                canvas.paste(sheet.pixels, spot.matrix, sheet.labels, blur=blur)
+                break
+
+
 def add_real_words(rng: Random, canvas: Canvas, photo: Photo) -> None:
     """Paste labelled words that are cut from a photo."""
     for pixels, labels in cut_words(rng, photo, max(canvas.width, canvas.height)):
@@ -61,7 +85,11 @@ def add_clutter(rng: Random, canvas: Canvas) -> None:
     """Add patterns that are painted just as letters are, so that paint alone does not mean text."""
     for _ in range(rng.randint(0, 4)):
         height = int(log_uniform(rng, 10, 56))
-        mask = np.pad(pattern(rng, height, canvas.width // 2), int(REACH * height) + 2)
+        if rng.random() < 0.3:
+            mask = emblem(rng, 2 * height)
+        else:
+            mask = pattern(rng, height, canvas.width // 2)
+        mask = np.pad(mask, int(REACH * height) + 2)
         size = mask.shape[1], mask.shape[0]
         if spot := canvas.find(rng, size, viewpoint(rng, size), 3):
             pixels = np.zeros((*mask.shape, 4), np.uint8)

@@ -15,15 +15,24 @@ _SIGN_WORDS = """
     gallery books music express taxi bus line gate ticket information customer quality original
     the the the and and of of to to in for at on by with your you our all is it we no my a up
     this that from are was not have which their will more here buy get save love little great
+    don't it's we're can't I'm you'll I A e.g. U.S. and/or
 """.split()  # noqa: SIM905
 _ONSETS = [*'bbccddffghhjkllmmnnpprrrssstttvwyz', 'ch', 'sh', 'th', 'st', 'br', 'tr', 'pl', 'qu']
 _VOWELS = [*'aaaaeeeeeiiiiooouuy', 'ea', 'ou', 'oo', 'ai', 'ie']
 _CODAS = [*[''] * 16, *'nnrrsslltmdkx', 'ng', 'll', 'nt', 'ck', 'ss', 'rt']
-_OPTIONAL = "$%-:./,'!?€£éüÉÜ"
+MARKS = "$%-:./,'!?()#&*@+=;"
+_OPTIONAL = MARKS + '€£éüÉÜ'
+IDEOGRAPHIC_MARKS = '，，。、'
 _NUMBERS = """
     ## ## ### #### #### 19## 20## $# $## $#.## $##.#0 ##% #0% #0% ###-#### ####-#### ###-###-####
     ##:## #.## ##/##/20## #am #pm ##th No.## ? ?# ?## ##? ??#### ### ##,### €## £#.## #
 """.split()  # noqa: SIM905
+
+
+def spell(rng: Random, form: str) -> str:
+    """Put a digit for each ``#``, one that is not zero for each ``^``, and a capital for ``?``."""
+    pools = {'#': string.digits, '^': string.digits[1:], '?': string.ascii_uppercase}
+    return ''.join(rng.choice(pools.get(mark, mark)) for mark in form)
 
 
 def _latin(rng: Random) -> str:
@@ -31,8 +40,7 @@ def _latin(rng: Random) -> str:
     if kind < 0.4:
         return rng.choice(_SIGN_WORDS)
     if kind < 0.49:
-        pools = {'#': string.digits, '?': string.ascii_uppercase}
-        return ''.join(rng.choice(pools.get(mark, mark)) for mark in rng.choice(_NUMBERS))
+        return spell(rng, rng.choice(_NUMBERS))
     word = _syllables((_ONSETS, _VOWELS, _CODAS), (1, 1, 2, 2, 2, 2, 3, 3, 4), rng)
     if kind < 0.55:
         word = word[1:] + rng.choice(('ing', 'tion', 'er', 's', 'ly'))
@@ -121,6 +129,7 @@ class Script:
         spaced: Spaces part its words.
         joined: Its letters connect or carry marks, so they cannot be spread out.
         stacks: It is also written as a column of upright letters.
+        latin: Figures and English phrases may stand among its words.
         intricacy: How much larger than Latin it must be to be read.
     """
 
@@ -132,6 +141,7 @@ class Script:
     joined: bool = False
     stacks: bool = False
     right_to_left: bool = False
+    latin: bool = False
     intricacy: float = 1
 
     @cached_property
@@ -153,7 +163,7 @@ def _syllabic(parts: tuple, counts: tuple[int, ...]) -> tuple[Callable[[Random],
 
 SCRIPTS = {
     'latin': Script(
-        _latin, string.ascii_letters + string.digits + _OPTIONAL, share=72, stacks=True
+        _latin, string.ascii_letters + string.digits + _OPTIONAL, share=72, stacks=True, latin=True
     ),
     'arabic': _connected(_arabic, _ARABIC + 'ة', share=3, right_to_left=True),
     'bengali': _connected(*_syllabic(_BENGALI, _LENGTHS[1:])),

@@ -1,4 +1,4 @@
-"""Lays out the lines of one sign: a stack, a paragraph, arcs, a wave, a badge or columns."""
+"""Lays out the lines of one sign: a stack, a paragraph, curves, columns or a lone letter."""
 
 import math
 from dataclasses import dataclass
@@ -7,7 +7,9 @@ from random import Random
 from ..augment import log_uniform
 from .fonts import FontBook
 from .lines import Line, Phrase, arc, set_column, set_line, wave
-from .shaping import make_up, space_width
+from .scripts import SCRIPTS
+from .shaping import make_up, shape, space_width
+from .wording import figure
 
 _CASES = (str.upper,) * 6 + (str.capitalize,) * 3 + (str,)
 
@@ -32,7 +34,7 @@ class _Writer:
         if not (self.script.joined or body):
             spread = 0.22 if self.case is str.upper or not self.script.spaced else 0.06
             if rng.random() < spread:
-                self.tracking = log_uniform(rng, 0.06, 0.7)
+                self.tracking = log_uniform(rng, 0.06, 0.7 if self.script.spaced else 1.5)
             elif rng.random() < 0.2:
                 self.tracking = rng.uniform(-0.04, 0.04)
         self.stretch = log_uniform(rng, 0.7, 1.3) if rng.random() < 0.4 else 1
@@ -40,7 +42,7 @@ class _Writer:
         # A gap between words must stay wider than those between letters.
         self.gap = space_width(self.font) * rng.uniform(0.8, 1.4) + max(self.tracking, 0) * 1.2
         if not self.script.spaced:
-            self.gap += 0.7
+            self.gap += 0.7 + max(self.tracking, 0)
 
     def phrase(self, words: int, widest: float, vertical: bool = False) -> Phrase | None:
         """Return up to this many words, stopping at a width in ems unless there is only one."""
@@ -167,6 +169,15 @@ def _columns(rng: Random, book: FontBook, name: str, em: float, room: float) -> 
     return Sign(lines)
 
 
+def _lone(rng: Random, book: FontBook, name: str, em: float, room: float) -> Sign:
+    """One large character, as on a gate, a platform or a shop."""
+    script, font = book.pick(rng, name, 'notice')
+    letter = figure(rng, 'lone') if script.latin else script.word(rng)[0].upper()
+    if not (run := shape(font, letter)):
+        return Sign([])
+    return Sign([set_line(Phrase(script, font, [run], 0), min(1.5 * em, room / 2))])
+
+
 def make_sign(rng: Random, book: FontBook, em: float, room: float) -> Sign:
     """Lay out a sign in type of about ``em`` pixels, about ``room`` pixels across at most."""
     name = book.pick_script(rng)
@@ -178,5 +189,6 @@ def make_sign(rng: Random, book: FontBook, em: float, room: float) -> Sign:
         _badge: 7 * curved,
         _wave: 7 * curved,
         _columns: 18 if name in ('chinese', 'japanese') else 2.5,
+        _lone: 0 if SCRIPTS[name].joined else 8 if name == 'chinese' else 2.5,
     }
     return rng.choices(list(odds), list(odds.values()))[0](rng, book, name, em, room)
