@@ -10,11 +10,12 @@ import shapely
 
 from polyoffset_mmocr.datasets.synth.codes import matrix_code
 from polyoffset_mmocr.datasets.synth.fonts import FontBook, dejavu_files
+from polyoffset_mmocr.datasets.synth.forms import Form
 from polyoffset_mmocr.datasets.synth.generator import TextImageGenerator
 from polyoffset_mmocr.datasets.synth.labels import WordLabel, outline
 from polyoffset_mmocr.datasets.synth.scanner import scan, wiped_out
 from polyoffset_mmocr.datasets.synth.segments import set_reading
-from polyoffset_mmocr.datasets.synth.sheets import BLACK, WHITE, Sheet
+from polyoffset_mmocr.datasets.synth.sheets import BLACK, WHITE, TextSheet
 from polyoffset_mmocr.datasets.synth.typeset import Typeface
 
 
@@ -24,7 +25,7 @@ def book():
 
 
 def slate(seed=0, size=(600, 200)):
-    return Sheet(Random(seed), size, 20, (BLACK, WHITE))
+    return TextSheet(Random(seed), size, 20, (BLACK, WHITE))
 
 
 def ink_box(mask):
@@ -112,7 +113,7 @@ def test_a_qr_code_is_found_by_a_qr_detector():
 
 def test_labels_follow_a_skewed_scan(book):
     for seed in range(12):
-        sheet = Sheet(Random(seed), (600, 200), 24, (WHITE, BLACK))
+        sheet = TextSheet(Random(seed), (600, 200), 24, (WHITE, BLACK))
         for x in (20, 540):
             sheet.panel((x, 90, x + 39, 109), BLACK)
             sheet.labels.append(WordLabel(outline((x, 90, x + 40, 110), 24), 'bar', 24))
@@ -121,6 +122,20 @@ def test_labels_follow_a_skewed_scan(book):
         for label in labels:
             x, y = label.polygon.mean(0).round().astype(int)
             assert (image[y - 7 : y + 7, x - 16 : x + 16] < 128).mean() > 0.98, seed
+
+
+def test_a_sideways_serial_number_has_its_label(book):
+    found = 0
+    for seed in range(25):
+        form = Form(Random(seed), book, (500, 400))
+        for label in form.labels:
+            width, height = np.ptp(label.polygon, axis=0)
+            if len(label.text) == 9 and height > 2 * width:
+                margin = cv2.absdiff(form.pixels, np.full_like(form.pixels, form.pixels[0, 0]))
+                margin[:, : int(label.polygon[:, 0].min())] = 0
+                assert all_labelled(margin[..., 1], [label]), seed
+                found += 1
+    assert found >= 3
 
 
 def test_a_word_that_a_scan_erases_or_blots_is_told():
@@ -150,7 +165,7 @@ def test_each_kind_has_its_words_and_they_do_not_collide(kind, patterns):
         texts += [word['text'] for word in words]
         shapes = np.array([shapely.Polygon(np.reshape(x['polygon'], (-1, 2))) for x in words])
         if words:
-            middles = shapely.centroid(shapes)
+            middles = shapely.point_on_surface(shapes)
             collisions += shapely.contains(shapes[:, None], middles).sum() - len(words)
     assert collisions == 0 and not any(' ' in text or '---' in text for text in texts)
     assert [x for x in patterns if not any(re.fullmatch(x, text) for text in texts)] == []

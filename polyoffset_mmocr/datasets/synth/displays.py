@@ -12,7 +12,7 @@ from .labels import WordLabel, outline
 from .lettering import soften
 from .scripts import spell
 from .segments import set_reading
-from .sheets import BLACK, WHITE, Sheet
+from .sheets import BLACK, WHITE, TextSheet
 from .typeset import Typeface
 from .wording import UNITS_SHOWN, figure
 
@@ -39,7 +39,7 @@ def _dot_lights(rng: Random, book: FontBook, em: float) -> _Lights:
     face = Typeface(rng, book, name, cells, rng.choice(('mono', 'notice')), tracking=0.08)
     rows, pitch = rng.randint(1, 3), max(2, round(em / cells))
     leading = 1.3 + 0.4 * face.script.joined
-    grid = Sheet(rng, (cells * 14, int(cells * (leading * rows + 0.4))), cells, (BLACK, WHITE))
+    grid = TextSheet(rng, (cells * 14, int(cells * (leading * rows + 0.4))), cells, (BLACK, WHITE))
     for row in range(rows):
         text = f'{face.words(2)} ' + figure(rng, 'time', 'count', 'amount') * face.script.latin
         grid.put(face, text, (3, cells * 14 - 3), cells * (leading * row + 1.1))
@@ -67,7 +67,7 @@ def _window_colours(rng: Random) -> tuple[Colour, Colour, bool]:
     return glass, mix(diode, WHITE, rng.uniform(0, 0.35)), True
 
 
-def make_display(rng: Random, book: FontBook, em: float) -> Sheet:
+def make_display(rng: Random, book: FontBook, em: float) -> TextSheet:
     """Return a casing round a window of one to three readings, at times with printed captions."""
     if em > 22 and rng.random() < 0.28:
         rows = [_dot_lights(rng, book, em)]
@@ -86,7 +86,7 @@ def make_display(rng: Random, book: FontBook, em: float) -> Sheet:
 
     casing = any_colour(rng)
     size = width + 2 * rim, height + 2 * rim
-    sheet = Sheet(rng, size, em, (casing, contrasting(rng, casing, 100)))
+    sheet = TextSheet(rng, size, em, (casing, contrasting(rng, casing, 100)))
     glass, figures, shining = _window_colours(rng)
     sheen = [mix(glass, rng.choice((WHITE, BLACK)), rng.uniform(0, 0.18)) for _ in range(3)]
     sheet.pixels[rim : rim + height, rim : rim + width] = gradient(rng, sheen, width, height)

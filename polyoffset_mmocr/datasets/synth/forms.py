@@ -12,7 +12,7 @@ from .labels import WordLabel, outline
 from .pictograms import emblem
 from .scripts import spell
 from .shaping import Box
-from .sheets import Sheet, stationery
+from .sheets import TextSheet, stationery
 from .tables import draw_table
 from .typeset import Typeface
 from .wording import CHOICES, FIELDS, figure
@@ -20,7 +20,7 @@ from .wording import CHOICES, FIELDS, figure
 _PENS = ((130, 40, 20), (160, 70, 30), (30, 30, 30), (40, 30, 150))
 
 
-class Form(Sheet):
+class Form(TextSheet):
     """A letterhead, then rows of fields, boxes, choices, typed paragraphs and tables."""
 
     def __init__(self, rng: Random, book: FontBook, size: tuple[int, int]):

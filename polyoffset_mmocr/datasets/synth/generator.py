@@ -25,7 +25,7 @@ from .placards import make_placard
 from .receipts import lay_receipts
 from .scanner import scan
 from .scenes import add_clutter, add_panels, add_real_words, add_signs, add_wires
-from .sheets import Sheet
+from .sheets import TextSheet
 
 Paths = str | os.PathLike | Sequence[str | os.PathLike] | None
 _PANELS = dict(display=make_display, placard=make_placard)
@@ -118,7 +118,7 @@ class TextImageGenerator:
         canvas.image = photograph(rng, canvas.image)
         return canvas
 
-    def _sheet(self, rng: Random, kind: str) -> Sheet:
+    def _sheet(self, rng: Random, kind: str) -> TextSheet:
         size = self.width, self.height
         if kind == 'form':
             return Form(rng, self.fonts, size)

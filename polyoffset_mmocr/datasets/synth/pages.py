@@ -8,7 +8,7 @@ from .chance import any_colour, contrasting
 from .fonts import FontBook, Use
 from .pictograms import emblem
 from .shaping import Box
-from .sheets import Sheet, stationery
+from .sheets import TextSheet, stationery
 from .tables import draw_table
 from .typeset import Typeface
 from .wording import figure
@@ -24,7 +24,7 @@ _PARTS = dict(
 )
 
 
-class Page(Sheet):
+class Page(TextSheet):
     """Columns of paragraphs, headings, tables and pictures, or on a screen, bars and lists too."""
 
     def __init__(self, rng: Random, book: FontBook, size: tuple[int, int], kind: str):

@@ -52,7 +52,8 @@ def _trace(mask: np.ndarray, strokes: str, share: float, drop: float, weight: fl
     for stroke in strokes.split('|'):
         kind, numbers = stroke[0], np.array(stroke[1:].split(), float)
         if kind in 'oa':
-            angles = np.radians(np.linspace(*(numbers[3:] if kind == 'a' else (0, 360)), 32))
+            start, end = numbers[3:] if kind == 'a' else (0, 360)
+            angles = np.radians(np.linspace(start, end, 32))
             points = numbers[:2] + numbers[2] * np.stack([np.cos(angles), np.sin(angles)], 1)
         else:
             points = numbers.reshape(-1, 2)

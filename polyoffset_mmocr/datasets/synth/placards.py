@@ -5,20 +5,20 @@ from random import Random
 from .chance import any_colour, contrasting, luma
 from .fonts import FontBook
 from .pictograms import pictogram
-from .sheets import Sheet, stationery
+from .sheets import TextSheet, stationery
 from .typeset import Typeface
 
 _RED = (35, 30, 205)
 
 
-def make_placard(rng: Random, book: FontBook, em: float) -> Sheet:
+def make_placard(rng: Random, book: FontBook, em: float) -> TextSheet:
     """Return a row of square pictures, each ``em`` pixels a side, at times over captions."""
     paper = any_colour(rng)
     colours = stationery(rng) if rng.random() < 0.5 else (paper, contrasting(rng, paper, 100))
     side, pad, count = int(em), int(em * rng.uniform(0.08, 0.3)) + 3, rng.choice((1, 1, 1, 2, 3))
     small, lines = max(em * rng.uniform(0.13, 0.25), 11), rng.choice((0, 1, 1, 2))
     size = count * (side + pad) + pad, int(side + 2 * pad + lines * 1.4 * small)
-    sheet = Sheet(rng, size, small, colours)
+    sheet = TextSheet(rng, size, small, colours)
     if rng.random() < 0.4:
         sheet.panel((1, 1, size[0] - 2, size[1] - 2), sheet.ink, 1 + pad // 6)
     name = 'chinese' if 'chinese' in book.faces and rng.random() < 0.35 else book.pick_script(rng)

@@ -9,12 +9,12 @@ from ..augment import log_uniform
 from .chance import Colour, any_colour, mix, noise
 from .fonts import FontBook, Use
 from .pictograms import emblem
-from .sheets import Sheet, stationery
+from .sheets import TextSheet, stationery
 from .typeset import Typeface
 from .wording import DETAILS, FAREWELLS, HEADS, TOTALS, figure
 
 
-class Receipt(Sheet):
+class Receipt(TextSheet):
     """One strip of paper. It may begin anywhere in the receipt, as a crop of a long one does."""
 
     def __init__(
@@ -153,12 +153,12 @@ class Receipt(Sheet):
         self.mark(loss, 0, 0, self.paper)
 
 
-def lay_receipts(rng: Random, book: FontBook, size: tuple[int, int]) -> Sheet:
+def lay_receipts(rng: Random, book: FontBook, size: tuple[int, int]) -> TextSheet:
     """Return as many receipts as fit side by side, on a scanner's lid or a table."""
     width, height = size
     em = min(log_uniform(rng, 12, 36), max(width / 17, 11))
     lid = mix((255, 255, 255), any_colour(rng), rng.choice((0.05, 0.1, 0.2, 1)))
-    sheet = Sheet(rng, size, em, stationery(rng))
+    sheet = TextSheet(rng, size, em, stationery(rng))
     sheet.panel((0, 0, *size), lid)
     across = min(int(em * rng.uniform(18, 27)), width)
     count = width // across

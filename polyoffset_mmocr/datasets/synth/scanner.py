@@ -9,7 +9,7 @@ import numpy as np
 from .camera import compress
 from .chance import luma, noise
 from .labels import WordLabel, clip
-from .sheets import Sheet
+from .sheets import BLACK, WHITE, TextSheet
 
 LEAST_KEPT = 0.4
 
@@ -73,7 +73,7 @@ def _soil(rng: Random, ink: np.ndarray, em: float) -> None:
         across[:: rng.choice((1, -1))][: rng.randint(1, 5)] = 255
 
 
-def scan(rng: Random, sheet: Sheet) -> tuple[np.ndarray, list[WordLabel]]:
+def scan(rng: Random, sheet: TextSheet) -> tuple[np.ndarray, list[WordLabel]]:
     """Return the page as BGR pixels in two tones, and its labels."""
     grey, paper = cv2.cvtColor(sheet.pixels, cv2.COLOR_BGRA2GRAY), luma(sheet.paper)
     ink = cv2.absdiff(grey, np.full_like(grey, round(paper)))
@@ -91,7 +91,7 @@ def scan(rng: Random, sheet: Sheet) -> tuple[np.ndarray, list[WordLabel]]:
         copy = cv2.max(copy, cv2.convertScaleAbs(back, alpha=rng.uniform(0.05, 0.16)))
     _soil(rng, copy, sheet.em)
 
-    tones = rng.choice(((sheet.paper, sheet.ink), ((255,) * 3, (0,) * 3)))
-    ramp = np.linspace(*tones, 256).astype(np.uint8)
+    blank, inked = rng.choice(((sheet.paper, sheet.ink), (WHITE, BLACK)))
+    ramp = np.linspace(blank, inked, 256).astype(np.uint8)
     image = cv2.applyColorMap(copy, ramp[:, None])
     return compress(rng, image), labels

@@ -16,7 +16,7 @@ from .fonts import FontBook
 from .lettering import REACH, Lettering
 from .photos import Photo, cut_words
 from .pictograms import emblem
-from .sheets import Sheet
+from .sheets import TextSheet
 from .signs import make_sign
 
 _USUAL_AREA = 704**2
@@ -53,7 +53,10 @@ def add_signs(rng: Random, canvas: Canvas, book: FontBook, density: float = 1) -
 
 
 def add_panels(
-    rng: Random, canvas: Canvas, book: FontBook, make: Callable[[Random, FontBook, float], Sheet]
+    rng: Random,
+    canvas: Canvas,
+    book: FontBook,
+    make: Callable[[Random, FontBook, float], TextSheet],
 ) -> None:
     """Add displays or placards, the largest first. In a close-up, one nearly fills the image."""
     side = min(canvas.width, canvas.height)

@@ -54,7 +54,9 @@ def set_reading(rng: Random, text: str, height: float) -> Reading:
     joint, point = height * rng.uniform(0.003, 0.025), rng.choice((1, 1, 1, 0.6, 0))
     slant, roomy = rng.choice((0, rng.uniform(0.05, 0.2))), rng.random() < 0.4
     square = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * thick / 2
-    x, lit, unlit = 0.0, [], []
+    lit: list[np.ndarray] = []
+    unlit: list[np.ndarray] = []
+    x = 0.0
     for character in text:
         if character in _LIT:
             for name, ends in _BARS.items():

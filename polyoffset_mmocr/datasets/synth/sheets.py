@@ -22,7 +22,7 @@ def stationery(rng: Random, dark: bool = False) -> tuple[Colour, Colour]:
     return paper, mix(WHITE if dark else BLACK, any_colour(rng), rng.uniform(0, 0.35))
 
 
-class Sheet:
+class TextSheet:
     """Opaque BGRA pixels and their labels. ``em`` is the size of the usual type, in pixels."""
 
     def __init__(

@@ -2,7 +2,7 @@
 
 from .chance import any_colour, mix
 from .shaping import Box
-from .sheets import Sheet
+from .sheets import TextSheet
 from .typeset import Typeface
 from .wording import HEADS, figure
 
@@ -20,7 +20,7 @@ _COLUMNS = dict(
 )
 
 
-def _plan_columns(sheet: Sheet, width: float, em: float) -> list[tuple[str, float]]:
+def _plan_columns(sheet: TextSheet, width: float, em: float) -> list[tuple[str, float]]:
     """Return what each column holds, and widths that add up to the table's."""
     rng, odds = sheet.rng, [chance for chance, _ in _COLUMNS.values()]
     kinds = rng.choices(list(_COLUMNS), odds, k=rng.randint(3, 14))
@@ -36,7 +36,7 @@ def _plan_columns(sheet: Sheet, width: float, em: float) -> list[tuple[str, floa
     return [(kind, least * scale) for kind, least in columns]
 
 
-def draw_table(sheet: Sheet, box: Box, head: Typeface, body: Typeface, most_rows: int) -> float:
+def draw_table(sheet: TextSheet, box: Box, head: Typeface, body: Typeface, most_rows: int) -> float:
     """Draw a table from the top of the box, and return where it ends."""
     rng, em, (left, top, right, end) = sheet.rng, max(head.em, body.em), box
     pitch = (rng.uniform(1.2, 2.4) + 0.4 * body.script.joined) * em

@@ -1,6 +1,7 @@
 """Text on a flat page. Each word is drawn once and then stamped, because a page has many."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
 
@@ -57,7 +58,7 @@ class Typeface:
     ):
         self.rng, self.em, self.stretch = rng, em, stretch
         self.script, self.font = book.pick(rng, name, use)
-        self.cases = (str,) * 7 + (str.capitalize,) * 2
+        self.cases: tuple[Callable[[str], str], ...] = (str,) * 7 + (str.capitalize,) * 2
         if use == 'notice' or rng.random() < (0.4 if use == 'mono' else 0.08):
             self.cases = (rng.choice((str.upper, str.capitalize)),)
         gap = space_width(self.font) * rng.uniform(0.9, 1.1 if use == 'mono' else 1.4)
