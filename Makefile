@@ -21,6 +21,6 @@ test-deploy:
 
 .venv/ready: setup.py
 	test -d .venv || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet -e ".[lite,onnx,dev]"
+	$(BIN)/python -m pip install --quiet -e ".[lite,onnx,read,dev]"
 	$(BIN)/python -m pip check
 	touch $@

@@ -11,7 +11,7 @@ setup(
     long_description=Path(__file__).with_name('README.md').read_text(encoding='utf-8'),
     long_description_content_type='text/markdown',
     license='Apache-2.0',
-    python_requires='>=3.10',
+    python_requires='>=3.10,<3.14',  # MMEngine 0.10 calls a function that 3.14 removes
     packages=find_packages(include=['polyoffset_mmocr*'])
     + [f'polyoffset_mmocr.configs{folder}' for folder in CONFIG_FOLDERS],
     package_dir={'polyoffset_mmocr.configs': 'configs'},
@@ -25,11 +25,15 @@ setup(
         'mmengine>=0.10.7,<0.11',
         'mmocr==1.0.1',
         'numpy',
-        'pillow',
+        'pi-heif',
+        'pillow>=10.1',
+        'psutil; sys_platform == "win32"',
         'pyclipper',
+        'pypdfium2>=4.30',
         'safetensors',
         'scipy',
         'shapely>=2',
+        'simplejpeg',
         'timm>=1.0.8',
         'torch>=2.0',
         'tqdm',
@@ -48,6 +52,7 @@ setup(
             'opendatalab==0.0.9',
         ],
         'onnx': ['onnx', 'onnxruntime>=1.17'],
+        'read': ['onnxruntime>=1.17', 'rapidocr>=3.10,<4'],
         'dev': ['fonttools', 'hypothesis', 'mypy', 'pytest', 'ruff'],
     },
 )

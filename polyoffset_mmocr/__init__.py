@@ -12,11 +12,28 @@ from .paths import pretrained
 
 if TYPE_CHECKING:
     from .apis.inferencer import PolyOffsetInferencer
+    from .apis.ocr_inferencer import PolyOffsetOCRInferencer
+    from .files.inputs import find_images
     from .inference.predictor import Predictor
+    from .inference.reader import Reader
 
-__all__ = ['InputError', 'PolyOffsetInferencer', 'Predictor', 'pretrained']
-# Imported on first use: one loads NumPy and OpenCV, and the other MMOCR.
-_LAZY = {'Predictor': '.inference.predictor', 'PolyOffsetInferencer': '.apis.inferencer'}
+__all__ = [
+    'InputError',
+    'PolyOffsetInferencer',
+    'PolyOffsetOCRInferencer',
+    'Predictor',
+    'Reader',
+    'find_images',
+    'pretrained',
+]
+# Imported on first use: some load NumPy and OpenCV, and the inferencers MMOCR.
+_LAZY = {
+    'Reader': '.inference.reader',
+    'find_images': '.files.inputs',
+    'PolyOffsetOCRInferencer': '.apis.ocr_inferencer',
+    'Predictor': '.inference.predictor',
+    'PolyOffsetInferencer': '.apis.inferencer',
+}
 
 compat.install()
 

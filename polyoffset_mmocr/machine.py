@@ -6,16 +6,20 @@ import math
 import os
 from pathlib import Path
 
-CPU_QUOTA = Path('/sys/fs/cgroup/cpu.max')
+CGROUP = Path('/sys/fs/cgroup')
+# The files that hold a container's quota and its period, in each version of cgroups.
+_QUOTA_FILES = (['cpu.max'], ['cpu/cpu.cfs_quota_us', 'cpu/cpu.cfs_period_us'])
 MAX_THREADS = 16  # one image's layers keep no more than this busy
 
 
 def usable_cores() -> int:
     """Count the cores that this process may run on, which in a container are not all of them."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, 'sched_getaffinity') else os.cpu_count()
-    with contextlib.suppress(OSError, ValueError):  # there is no quota, or it reads "max"
-        quota, period = map(int, CPU_QUOTA.read_text().split())
-        return min(cores or 1, math.ceil(quota / period))
+    for names in _QUOTA_FILES:
+        with contextlib.suppress(OSError, ValueError):  # there is no such file, or it reads "max"
+            quota, period = (int(x) for name in names for x in (CGROUP / name).read_text().split())
+            if quota > 0:
+                return min(cores or 1, math.ceil(quota / period))
     return cores or 1
 
 

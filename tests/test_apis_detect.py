@@ -21,6 +21,7 @@ from polyoffset_mmocr import PolyOffsetInferencer, pretrained
 from polyoffset_mmocr.apis.export import export
 from polyoffset_mmocr.cli import run
 from polyoffset_mmocr.errors import InputError
+from polyoffset_mmocr.paths import training_config
 from polyoffset_mmocr.runtime.loading import load_detector
 
 SIZE = 320
@@ -261,3 +262,16 @@ def test_a_checkpoint_cannot_run_code(tmp_path):
 def test_mistaken_options_name_their_cause(options, cause):
     with pytest.raises(InputError, match=cause):
         PolyOffsetInferencer(**options)
+
+
+def test_a_checkpoint_with_no_config_detects_as_its_own_config_did(detector, tmp_path):
+    cfg = Config.fromfile(training_config())
+    cfg.model.det_head.postprocessor.update(text_repr_type='quad', score_thr=0.5, type='os.abort')
+    cfg.model.data_preprocessor.size = 640
+    meta = {'cfg': cfg.pretty_text + '\nran = __import__("os").abort()'}
+    torch.save({'state_dict': detector.state_dict(), 'meta': meta}, tmp_path / 'iter_1.pth')
+    (tmp_path / 'last_checkpoint').write_text('/moved/iter_1.pth')
+    loaded = load_detector(weights=tmp_path / 'last_checkpoint', trusted=True)
+    decoder = loaded.det_head.postprocessor
+    assert (decoder.text_repr_type, decoder.score_thr) == ('quad', 0.5)
+    assert loaded.data_preprocessor.size == 640

@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -56,6 +57,7 @@ def test_a_name_with_brackets_is_not_a_glob(files):
 
 def test_earlier_results_are_not_inputs(files):
     files('a.jpg', 'a.json', 'a.vis.jpg', 'a.mask.png', 'a.crops/0000.png', 'b.mask.png')
+    Path('a.json').write_text('{"source": "a.jpg"}')
     assert names('.') == ['a', 'b.mask']
 
 
@@ -71,3 +73,11 @@ def test_an_input_without_images_is_an_error(files, given, cause):
     files('x/notes.txt')
     with pytest.raises(InputError, match=cause):
         find_images([given])
+
+
+def test_a_glob_enters_a_linked_folder_once(files):
+    files('loop/a.png', 'loop/deep/b.png', 'loop/c.jpg')
+    for link in ('loop/x', 'loop/y', 'loop/deep/z'):
+        os.symlink('.', link)
+    assert names('loop/**/*.png') == ['a', os.path.join('deep', 'b')]
+    assert len(names('loop/**')) == len(names('**/**/*.*')) == 3

@@ -1,5 +1,6 @@
 """Streaming and output files, on a detector that outlines white blobs."""
 
+import contextlib
 import json
 import threading
 from types import SimpleNamespace
@@ -7,22 +8,28 @@ from types import SimpleNamespace
 import cv2
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from polyoffset_mmocr.apis.detect import write_detections
-from polyoffset_mmocr.apis.detect.outputs import OUTPUT_KINDS, Writer
+from polyoffset_mmocr.apis.detect.writer import OUTPUT_KINDS, Writer
 from polyoffset_mmocr.decoding.decoder import Words
 from polyoffset_mmocr.decoding.restore import restore_quad
+from polyoffset_mmocr.decoding.text import arrange
 from polyoffset_mmocr.errors import InputError
 from polyoffset_mmocr.files.images import StoredImage
 from polyoffset_mmocr.files.inputs import find_images
+from polyoffset_mmocr.files.results import read_result
 from polyoffset_mmocr.inference import stream
+
+KINDS = [kind for kind in OUTPUT_KINDS if kind != 'text']
 
 
 def outline_blobs(image):
     mask = np.uint8(image[..., 0] > 127)
     contours = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
     polygons = [restore_quad(contour, 0.5).ravel() + 0.5 for contour in contours]
-    return Words(polygons, np.full(len(polygons), 0.9, np.float32))
+    return arrange(Words(polygons, np.full(len(polygons), 0.9, np.float32)))
 
 
 def blobs(*boxes, shape=(60, 100)):
@@ -36,7 +43,7 @@ def run(inputs, out, kinds=()):
     sources, writer = find_images(inputs), Writer(out, kinds)
     writer.prepare(sources)
     return write_detections(
-        SimpleNamespace(find_words=outline_blobs), sources, writer, progress=False
+        SimpleNamespace(find_text=outline_blobs), sources, writer, progress=False
     )
 
 
@@ -81,7 +88,7 @@ def test_stopping_early_leaves_no_thread(photo, monkeypatch):
 
 def test_every_output_shows_the_same_word(photo, tmp_path):
     out = tmp_path / 'out'
-    run([photo], out, OUTPUT_KINDS)
+    run([photo], out, KINDS)
     assert (out / 'res_a.txt').read_bytes() == b'10,20,70,20,70,40,10,40\r\n'
     mask = cv2.imread(str(out / 'a.mask.png'))
     assert mask[20:40, 10:70].all() and (mask[..., 0] > 0).sum() <= 61 * 21
@@ -90,30 +97,97 @@ def test_every_output_shows_the_same_word(photo, tmp_path):
     blue, green, _ = cv2.imread(str(out / 'a.vis.jpg'))[19:21, 40].mean(0)
     assert green > blue + 40
     labelme = json.loads((out / 'labelme/a.json').read_text())
-    assert (out / 'labelme' / labelme['imagePath']).samefile(photo)
+    assert (out / 'labelme' / labelme['imagePath']).read_bytes() == photo.read_bytes()
     assert labelme['shapes'][0]['points'] == [[10, 20], [70, 20], [70, 40], [10, 40]]
 
 
 def test_a_second_run_beside_the_images_replaces_only_its_own_files(photo, tmp_path):
-    run([tmp_path], tmp_path, OUTPUT_KINDS)
+    run([tmp_path], tmp_path, KINDS)
     cv2.imwrite(str(photo), blobs())
-    summary = run([tmp_path], tmp_path, OUTPUT_KINDS)
+    summary = run([tmp_path], tmp_path, KINDS)
     assert (summary.images, summary.failures) == (1, [])
     assert not list((tmp_path / 'a.crops').iterdir())
 
 
-@pytest.mark.parametrize('name', ['a.json', 'labelme/a.json'])
-def test_a_users_labels_are_kept(photo, tmp_path, name):
+def test_corrected_labels_are_kept(photo, tmp_path):
     run([photo], tmp_path, ['labelme'])
-    corrected = (tmp_path / 'labelme/a.json').read_text().replace('"text"', '"EXIT"')
-    (tmp_path / name).write_text(corrected)
+    path = tmp_path / 'labelme/a.json'
+    path.write_text(corrected := path.read_text().replace('"text"', '"EXIT"'))
     (failure,) = run([photo], tmp_path, ['labelme']).failures
-    assert 'was kept' in failure
-    assert (tmp_path / name).read_text() == corrected
+    assert 'was kept' in failure and path.read_text() == corrected
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob('*') if path.is_file()}
+
+
+@pytest.mark.parametrize('name', ['a.json', 'a.vis.jpg', 'a.crops/0000.png', 'res_a.txt'])
+def test_an_edited_result_stops_the_run_before_any_write(photo, tmp_path, name):
+    out = tmp_path / 'out'
+    run([photo], out, KINDS)
+    data = (out / name).read_bytes()
+    (out / name).write_bytes(data.replace(b'20.0', b'21.0') if name == 'a.json' else data + b'\n')
+    cv2.imwrite(str(tmp_path / '0.png'), blobs())
+    before = contents(out)
+    with pytest.raises(InputError, match=f'{name}.* edited'):
+        run([tmp_path / '0.png', photo], out, KINDS)
+    assert contents(out) == before
+
+
+def test_another_image_of_the_same_name_keeps_its_result(photo, tmp_path):
+    run([photo], tmp_path / 'out', ['crops'])
+    cv2.imwrite(str(tmp_path / 'a.jpg'), blobs())
+    with pytest.raises(InputError, match='result of another image, .*a.png'):
+        run([tmp_path / 'a.jpg'], tmp_path / 'out')
+
+
+def test_crops_of_other_words_do_not_stay_beside_a_result(photo, tmp_path):
+    run([photo], tmp_path / 'out', ['crops'])
+    run([photo], tmp_path / 'out')
+    assert (tmp_path / 'out/a.crops/0000.png').exists()
+    cv2.imwrite(str(photo), blobs((5, 5, 60, 20)))
+    run([photo], tmp_path / 'out')
+    assert not (tmp_path / 'out/a.crops/0000.png').exists()
 
 
 def test_no_input_is_overwritten(photo, tmp_path):
     cv2.imwrite(str(tmp_path / 'a.mask.png'), blobs())
+    assert run([tmp_path], tmp_path).images == 2
     with pytest.raises(InputError, match='a.mask.png is an input'):
         run([tmp_path], tmp_path, ['masks'])
     assert not cv2.imread(str(tmp_path / 'a.mask.png')).any()
+
+
+IMAGES = ['mon/a.png', 'mon/a.bmp', 'tue/a.png', 'tue/b.png', 'out/b.mask.png']
+STEPS = st.one_of(
+    st.tuples(
+        st.sets(st.sampled_from([*IMAGES, 'mon', 'out']), min_size=1),
+        st.sets(st.sampled_from(KINDS)),
+    ),
+    st.integers(0, 99),
+)
+
+
+@given(st.lists(STEPS, max_size=6))
+def test_no_sequence_of_runs_and_edits_loses_a_file(tmp_path_factory, steps):
+    root = tmp_path_factory.mktemp('runs')
+    for number, name in enumerate(IMAGES):
+        (root / name).parent.mkdir(exist_ok=True)
+        cv2.imwrite(str(root / name), blobs((number, 20, 70, 40)))
+    users, sources = contents(root), {}
+    for step in steps:
+        if isinstance(step, int):
+            files = sorted(contents(root / 'out'))
+            path = files[step % len(files)]
+            is_json = path.suffix == '.json'
+            data = path.read_bytes()
+            users[path] = data.replace(b'20.0', b'21.0') if is_json else data + b'note'
+            path.write_bytes(users[path])
+            if users[path] == data:
+                del users[path]
+            continue
+        with contextlib.suppress(InputError):
+            run([root / name for name in sorted(step[0])], root / 'out', step[1])
+        now = {p: read_result(p)['source'] for p in root.rglob('*.json') if read_result(p)}
+        assert sources.items() <= now.items() and users.items() <= contents(root).items()
+        sources = now

@@ -1,5 +1,8 @@
+import contextlib
+import io
 import struct
 import zlib
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -9,7 +12,11 @@ from hypothesis import strategies as st
 from PIL import Image, ImageOps
 
 from polyoffset_mmocr.errors import InputError
-from polyoffset_mmocr.files.images import as_bgr, open_image, read_header, read_image
+from polyoffset_mmocr.files.images import open_image, read_header, read_image
+from polyoffset_mmocr.files.inputs import find_images
+from polyoffset_mmocr.files.pixels import as_bgr
+
+FILES = Path(__file__).with_name('files')
 
 
 @pytest.fixture(scope='module')
@@ -133,3 +140,105 @@ def test_arrays_of_other_layouts():
     assert (as_bgr(np.ones((1, 1), np.float32)) == np.full((1, 1, 3), 255)).all()
     with pytest.raises(InputError, match='channels last'):
         as_bgr(np.zeros((3, 20, 20), np.uint8))
+
+
+@pytest.mark.parametrize(
+    ('suffix', 'mode', 'peak', 'outlier'),
+    [
+        ('tif', 'L', 1.0, 1.02),
+        ('tif', 'RGB', 1.0, 1.3),
+        ('tif', 'L', 255.0, 290),
+        ('png', 'RGB', 1023, 1023),
+        ('tif', 'RGB', 4095, 4095),
+        ('png', 'L', 1023, 65535),
+    ],
+)
+def test_the_range_in_use_survives_an_outlier(tmp_path, picture, suffix, mode, peak, outlier):
+    deep = np.asarray(picture.convert(mode)) / 255 * peak
+    deep[20, 5] = outlier
+    deep = deep.astype(np.float32) if isinstance(peak, float) else np.rint(deep).astype(np.uint16)
+    cv2.imwrite(str(path := tmp_path / f'a.{suffix}'), deep[..., ::-1] if mode == 'RGB' else deep)
+    assert distance(read_image(path), picture.convert(mode)) < 1
+
+
+def test_only_exif_turns_an_image_wherever_it_lies(tmp_path, picture):
+    picture.save(tmp_path / 'a.jpg', xmp=b'<x tiff:Orientation="6"/>')
+    assert read_header(tmp_path / 'a.jpg')[1] == 1
+    picture.save(tmp_path / 'a.png')
+    exif, data = Image.Exif(), (tmp_path / 'a.png').read_bytes()
+    exif[0x0112] = 6
+    chunk = b'eXIf' + exif.tobytes()[6:]
+    chunk = struct.pack('>I', len(chunk) - 4) + chunk + struct.pack('>I', zlib.crc32(chunk))
+    (tmp_path / 'a.png').write_bytes(data[:-12] + chunk + data[-12:])
+    assert distance(read_image(tmp_path / 'a.png'), picture.rotate(-90, expand=True)) == 0
+
+
+@pytest.fixture(scope='module')
+def noise():
+    return Image.fromarray(np.random.default_rng(0).integers(0, 256, (96, 128, 3), np.uint8))
+
+
+@given(st.floats(0.2, 0.8), st.floats(0.03, 0.15), st.booleans())
+def test_a_jpeg_with_a_zeroed_part_is_an_error(noise, start, length, progressive):
+    noise.save(file := io.BytesIO(), 'JPEG', progressive=progressive)
+    data = bytearray(file.getvalue())
+    start, length = int(start * len(data)), int(length * len(data))
+    data[start : start + length] = bytes(length)
+    with pytest.raises(InputError), open_image(bytes(data)) as image:
+        image.decode()
+
+
+@pytest.mark.parametrize('padding', [b'\0' * 3, b'\0' * 500])
+def test_padding_in_a_jpeg_is_no_damage(noise, padding):
+    noise.save(file := io.BytesIO(), 'JPEG')
+    data = file.getvalue()
+    padded = data[:-2].replace(b'\xff\xc0', padding + b'\xff\xc0', 1) + data[-2:]
+    for odd in (padded, data[:-2] + padding + data[-2:]):
+        with open_image(odd) as image:
+            assert distance(image.decode(), Image.open(file)) < 1
+
+
+@pytest.mark.filterwarnings('ignore::UserWarning')
+@pytest.mark.parametrize('compression', [None, 'tiff_lzw'])
+def test_a_tiff_that_is_cut_anywhere_loses_no_page_in_silence(picture, compression):
+    small = picture.resize((8, 6))
+    small.save(
+        file := io.BytesIO(),
+        'TIFF',
+        save_all=True,
+        append_images=[small] * 2,
+        compression=compression,
+    )
+    for length in range(8, file.seek(0, 2), 5):
+        data, pages = file.getvalue()[:length], []
+        with contextlib.suppress(InputError):
+            with open_image(data) as image:
+                indices = image.pages()
+            for index in indices:
+                with open_image(data, index) as image:
+                    pages.append(distance(image.decode(), small))
+            assert pages == [0, 0, 0], length
+
+
+def test_a_pdf_is_rendered_page_by_page_and_faults_are_named(tmp_path, picture):
+    picture.save(
+        path := tmp_path / 'a.pdf',
+        save_all=True,
+        append_images=[picture.resize((32, 24))],
+        resolution=100,
+    )
+    assert [(x.name, x.page) for x in find_images(tmp_path)] == [('a', 0), ('a.page2', 1)]
+    with open_image(path, 1) as page:
+        assert page.size == page.decode().shape[1::-1] and page.size == pytest.approx(
+            (64, 48), abs=1
+        )
+    assert distance(cv2.resize(read_image(path), picture.size), picture) < 8
+    path.write_bytes(path.read_bytes()[:200])
+    with pytest.raises(InputError, match='a.pdf.*damaged'):
+        read_image(path)
+    with pytest.raises(InputError, match='locked.pdf.*is locked'):
+        read_image(FILES / 'locked.pdf')
+
+
+def test_a_phones_heic_is_read_upright(picture):
+    assert distance(read_image(FILES / 'turned.heic'), picture) < 4

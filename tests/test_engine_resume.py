@@ -223,3 +223,14 @@ def test_checkpoints_open_with_weights_only(finished):
     if not hasattr(torch.serialization, 'get_unsafe_globals_in_checkpoint'):
         pytest.skip('this torch cannot be told which classes are safe')
     assert torch.load(finished / 'iter_6.pth', weights_only=True)['meta']['iter'] == 6
+
+
+def test_a_resumed_run_takes_a_changed_learning_rate(cfg):
+    cfg.default_hooks.checkpoint.interval, rates = 2, []
+    cfg.optim_wrapper.optimizer.lr, cfg.train_cfg.max_iters = 1e-3, 4
+    make_runner(
+        cfg, action=lambda runner, _: rates.append(runner.optim_wrapper.get_lr()['lr'])
+    ).train()
+    options = {'resume': f'{cfg.work_dir}/iter_2.pth', 'optim_wrapper.optimizer.lr': 1e-4}
+    train(cfg, options, lambda runner, _: rates.append(runner.optim_wrapper.get_lr()['lr']))
+    assert 10 * torch.tensor(rates[4:]) == pytest.approx(torch.tensor(rates[2:4]))

@@ -12,6 +12,7 @@ from safetensors.torch import save_file
 from torch import nn
 
 from polyoffset_mmocr import PolyOffsetInferencer, Predictor, pretrained
+from polyoffset_mmocr.apis.export import export
 from polyoffset_mmocr.errors import InputError
 from polyoffset_mmocr.inference.onnx_network import OnnxNetwork
 from polyoffset_mmocr.inference.sizing import SizeRule
@@ -123,6 +124,43 @@ def test_detection_follows_changes_of_the_weights():
     weights['det_head.out.bias'][:3] = 9
     model.load_state_dict(weights)
     assert len(Predictor(model, size=60)(image).polygons) == 1
+    model.det_head.out.bias.data[:3].fill_(-9)
+    assert Predictor(model, size=60)(image).polygons == []
+
+
+def test_weights_that_are_not_finite_are_named(tmp_path):
+    weights = load_detector('small').state_dict()
+    weights['det_head.out.weight'][0, 0] = torch.nan
+    save_file(
+        {key: x.contiguous() for key, x in weights.items()}, path := tmp_path / 'a.safetensors'
+    )
+    for call in (
+        Predictor,
+        lambda *args, **options: export(tmp_path / 'a.onnx', model='small', **options),
+    ):
+        with pytest.raises(InputError, match='a.safetensors: there is NaN .* det_head.out.weight'):
+            call('small', weights=path)
+
+
+def test_activations_beyond_fp16_are_run_again_in_fp32(monkeypatch):
+    class Overflows(nn.Conv2d):
+        def forward(self, x):
+            return (x[:, :1] * 1e4 * 1e4) / 1e4 / 1e4 * self.weight[0, 0, 0, 0]
+
+    monkeypatch.setattr(fast_network, 'inference_dtype', lambda device: torch.float16)
+    layer, pixels = Overflows(3, 1, 1), np.full((32, 32, 3), 2, np.uint8)
+    layer.weight.data.fill_(1)
+    np.testing.assert_allclose(TorchNetwork(layer, torch.zeros(3), torch.ones(3))(pixels), 2, 1e-5)
+    layer.weight.data.fill_(3e38)
+    with pytest.raises(InputError, match='overflows'):
+        TorchNetwork(layer, torch.zeros(3), torch.ones(3))(pixels)
+
+
+def test_frozen_normalisation_keeps_its_statistics():
+    model = build(dict(tiny_config(), frozen_norm=True)).train()
+    before = copy.deepcopy(model.state_dict())
+    model.network()(torch.randn(2, 3, 32, 32))
+    assert model.training and all(torch.equal(x, before[k]) for k, x in model.state_dict().items())
 
 
 def test_portrait_and_landscape_give_the_same_polygons_singly_and_in_a_batch(inferencer):
@@ -148,9 +186,10 @@ def test_half_precision_and_int8_agree_with_fp32(monkeypatch):
     model.bundled = None
     half = Predictor(model.eval(), size=320)
     model.fast = False
-    (exact,), (score,) = Predictor(model, size=320)(image)
-    for (polygon,), (rounded,) in (int8(image), half(image)):
-        assert iou(polygon, exact) > 0.95 and 0 < abs(rounded - score) < 0.02
+    exact = Predictor(model, size=320)(image)
+    for rounded in (int8(image), half(image)):
+        assert iou(*rounded.polygons, *exact.polygons) > 0.95
+        assert 0 < abs(rounded.scores - exact.scores) < 0.02
 
 
 def test_the_int8_graph_stands_in_only_for_the_bundled_weights():

@@ -11,7 +11,7 @@ import pytest
 from model_parts import iou
 from PIL import Image, ImageDraw, ImageFont, ImageSequence
 
-from polyoffset_mmocr import InputError, Predictor, pretrained
+from polyoffset_mmocr import InputError, Predictor, find_images, pretrained
 from polyoffset_mmocr.inference import loading
 from polyoffset_mmocr.paths import BUNDLED
 from polyoffset_mmocr.runtime.loading import load_detector
@@ -61,13 +61,15 @@ def test_an_endless_camera_may_reuse_its_buffer(predictor):
     assert [len(words.scores) for words in found] == [0, 1, 2, 0, 1, 2, 0]
 
 
-def test_no_page_of_a_tiff_is_dropped_in_silence(predictor):
+def test_no_page_of_a_tiff_is_dropped_in_silence(predictor, tmp_path):
     file = io.BytesIO()
     sign(1).save(file, 'TIFF', save_all=True, append_images=[sign(3)])
     with pytest.raises(InputError, match='has 2 pages'):
         predictor(file.getvalue())
     pages = predictor(ImageSequence.Iterator(Image.open(file)))
     assert [len(words.scores) for words in pages] == [1, 3]
+    (tmp_path / 'a.tif').write_bytes(file.getvalue())
+    assert [len(words.scores) for words in predictor(find_images(tmp_path))] == [1, 3]
 
 
 @pytest.mark.parametrize('weights', [None, pretrained('small')[1]], ids=['onnx', 'torch'])

@@ -13,6 +13,7 @@ from tiny_training import make_runner, train
 
 from polyoffset_mmocr import PolyOffsetInferencer, Predictor
 from polyoffset_mmocr.apis.check import check
+from polyoffset_mmocr.apis.detect import detect
 from polyoffset_mmocr.apis.evaluate import evaluate
 from polyoffset_mmocr.apis.export import export
 from polyoffset_mmocr.runtime.loading import load_detector
@@ -37,9 +38,9 @@ def version_1(tmp_path, monkeypatch):
 def assert_as_stored(predictor, least=0.97, scores=False):
     for number in range(3):
         stored = json.loads(Path(f'results/{number}.json').read_text())
-        (polygon,), found = predictor(f'photos/{number}.png')
-        assert iou(polygon, stored['polygons'][0]) > least
-        assert not scores or found == pytest.approx(stored['scores'], abs=0.01)
+        found = predictor(f'photos/{number}.png')
+        assert iou(*found.polygons, stored['polygons'][0]) > least
+        assert not scores or found.scores == pytest.approx(stored['scores'], abs=0.01)
 
 
 def test_weights_a_checkpoint_and_a_rescorer_give_the_stored_words():
@@ -63,6 +64,13 @@ def test_weights_export_again_with_their_rescorer():
 
 
 def test_labels_and_results_score():
+    assert evaluate('textdet_train.json', 'results').summary['hmean'] == 1
+
+
+def test_detecting_again_keeps_the_earlier_results():
+    before = Path('results/0.json').read_bytes()
+    assert detect('photos', 'results', model='tiny.onnx', progress=False).words == 3
+    assert Path('results/.earlier1/0.json').read_bytes() == before
     assert evaluate('textdet_train.json', 'results').summary['hmean'] == 1
 
 

@@ -15,6 +15,7 @@ model = dict(
         postprocessor=dict(
             text_repr_type='quad',
             corners=False,
+            follow_lines=False,
             suppression='score',
             nms_iou=0.3,  # not stated
             score_thr=0.7,  # on P(t_i); not stated

@@ -5,7 +5,4 @@ _base_ = [
     '../_base_/runtime.py',
 ]
 
-model = dict(
-    data_preprocessor=dict(size=1600),
-    det_head=dict(postprocessor=dict(text_repr_type='quad', score_thr=0.82)),
-)
+model = dict(det_head=dict(postprocessor=dict(text_repr_type='quad', score_thr=0.82)))

@@ -14,10 +14,9 @@ from tqdm import tqdm
 
 from ..errors import InputError
 from ..files.inputs import ImageFile, distinct_names, find_images
-from ..geometry.centerline import straighten
 from ..inference.predictor import Predictor
 from ..inference.stream import Detection, detect_each
-from ..models.postprocessor import attach_words
+from ..models.postprocessor import attach_text
 from ..paths import pretrained
 from ..runtime.configs import load_config
 
@@ -81,18 +80,16 @@ class PolyOffsetInferencer(TextDetInferencer):
         """
         if (save_vis or save_pred) and not out_dir:
             raise InputError('save_vis and save_pred need an out_dir.')
-        items = _list_images(inputs)
-        names = self._names(items)
+        items = list_images(inputs)
+        names = self.name_results(items)
         draws = return_vis or show or save_vis
         drawing = return_vis, show, wait_time, draw_pred, pred_score_thr, save_vis
         folder = out_dir or ''
 
         def finish(index: int, found: Detection) -> tuple[Detection, list | None]:
-            if return_crops:
-                return found, [straighten(found.image, polygon) for polygon in found.words.polygons]
-            return found, None
+            return found, found.text.crops(found.image) if return_crops else None
 
-        results: Any = detect_each(self.predictor.find_words, items, finish)
+        results: Any = detect_each(self.predictor.find_text, items, finish)
         if progress_bar and len(items) > 1:
             results = tqdm(results, total=len(items), unit='image')
         output: dict[str, list] = {'predictions': [], 'visualization': []}
@@ -100,28 +97,24 @@ class PolyOffsetInferencer(TextDetInferencer):
             if isinstance(result, InputError):
                 raise result
             found, crops = result
-            if not (draws or save_pred or print_result or return_datasamples):
-                polygons = [polygon.tolist() for polygon in found.words.polygons]
-                prediction = {'polygons': polygons, 'scores': found.words.scores.tolist()}
-            else:
-                # MMOCR names its files after img_path, and its drawing takes off two suffixes.
-                sample = self._sample(found, f'{names[index]}.jpg.jpg')
+            # MMOCR names its files after img_path, and its drawing takes off two suffixes.
+            sample = self._sample(found, f'{names[index]}.jpg.jpg')
+            if draws:
                 pictures = self.visualize([found.image], [sample], *drawing, f'{folder}/vis')
-                if return_vis and pictures:
-                    output['visualization'] += pictures
-                sample.set_metainfo({'img_path': f'{names[index]}.jpg'})
-                prediction = self.postprocess(
-                    [sample], None, False, print_result, save_pred, f'{folder}/preds'
-                )['predictions'][0]
-                if isinstance(item := items[index], ImageFile):
-                    sample.set_metainfo({'img_path': item.path})
-                prediction = sample if return_datasamples else prediction
+                output['visualization'] += pictures if return_vis and pictures else []
+            sample.set_metainfo({'img_path': f'{names[index]}.jpg'})
+            prediction = self.postprocess(
+                [sample], None, False, print_result, save_pred, f'{folder}/preds'
+            )['predictions'][0]
+            if isinstance(item := items[index], ImageFile):
+                sample.set_metainfo({'img_path': item.path})
+            prediction = sample if return_datasamples else prediction
             if crops is not None:
                 (sample.pred_instances if return_datasamples else prediction)['crops'] = crops
             output['predictions'].append(prediction)
         return output
 
-    def _names(self, items: list[ImageFile | np.ndarray]) -> list[str]:
+    def name_results(self, items: list[ImageFile | np.ndarray]) -> list[str]:
         files = []
         for item in items:
             if isinstance(item, ImageFile):
@@ -135,18 +128,18 @@ class PolyOffsetInferencer(TextDetInferencer):
         shape = found.image.shape[:2]
         facts = {'img_path': img_path, 'ori_shape': shape, 'orientation': found.orientation}
         sample = TextDetDataSample(metainfo=facts)
-        return attach_words(sample, found.words)
+        return attach_text(sample, found.text)
 
 
-def _list_images(inputs: Any) -> list[ImageFile | np.ndarray]:
+def list_images(inputs: Any) -> list[ImageFile | np.ndarray]:
     items: list[ImageFile | np.ndarray] = []
     for given in inputs if isinstance(inputs, list | tuple) else [inputs]:
-        if isinstance(given, np.ndarray):
+        if isinstance(given, np.ndarray | ImageFile):
             items.append(given)
         elif isinstance(given, str) and '://' in given:
             items.append(mmcv.imread(given))
         elif isinstance(given, str | os.PathLike):
-            items += find_images([given])
+            items += find_images(given)
         else:
             raise InputError(f'An input is a path or a BGR array, not a {type(given).__name__}.')
     return items

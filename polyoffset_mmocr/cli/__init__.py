@@ -10,6 +10,7 @@ import gc
 import importlib
 import os
 import pkgutil
+import signal
 import sys
 import warnings
 from collections.abc import Sequence
@@ -48,6 +49,9 @@ def run(argv: Sequence[str] | None = None) -> int:
                 file=sys.stderr,
             )
             return 1
+        except MemoryError:
+            print('polyoffset: error: out of memory', file=sys.stderr)
+            return 1
         except KeyboardInterrupt:
             return 130
 
@@ -59,4 +63,5 @@ def main() -> None:
     atexit.register(gc.freeze)
     # A file's name may not fit the terminal's encoding.
     sys.stdout.reconfigure(errors='backslashreplace')  # type: ignore[union-attr]
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # to clean up, as after Ctrl-C
     sys.exit(run())

@@ -20,6 +20,7 @@ PATCHES = {
     ),
     'mmengine.runner': ('checkpoint_schemes',),
     'mmocr.registry': ('registries',),
+    'mmocr.apis.inferencers': ('result_frames',),
 }
 
 

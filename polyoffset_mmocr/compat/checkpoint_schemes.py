@@ -2,9 +2,9 @@
 
 
 def _load(filename: str, map_location: object = None) -> dict:
-    from ..runtime.weights import read_weights
+    from ..runtime.weights import read_checkpoint
 
-    return dict(state_dict=read_weights(filename), meta={})
+    return dict(read_checkpoint(filename), meta={})
 
 
 def install() -> None:

@@ -18,7 +18,7 @@ class ImageCache:
 
     def __init__(self, shapes: np.ndarray) -> None:
         self.shapes = shapes
-        self._ends = np.cumsum(shapes.prod(1) * 3)
+        self._ends = np.cumsum(shapes.prod(1, np.int64) * 3)
         self._pixels = RawArray(ctypes.c_uint8, int(self._ends[-1]))
         self._sizes = RawArray(ctypes.c_int32, 2 * len(shapes))
 

@@ -82,7 +82,7 @@ class CropSource:
             totals['repaired'] += words.repaired
             totals['left out as empty'] += words.unusable
             shapes.append(self._kept_shape(info.get('height', 0), info.get('width', 0)))
-        needed = int(np.prod(shapes, axis=1).sum()) * 3
+        needed = int(np.prod(shapes, axis=1, dtype=np.int64).sum()) * 3
         fits = len(indices) == count and np.min(shapes) > 0 and needed <= budget
         if fits:
             self._cache, self._words = ImageCache(np.array(shapes)), all_words

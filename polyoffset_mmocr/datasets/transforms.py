@@ -11,7 +11,7 @@ from mmocr.datasets.transforms import PackTextDetInputs
 from mmocr.registry import TRANSFORMS
 
 from ..errors import InputError
-from ..files.images import read_image
+from ..files.images import open_image
 
 
 @TRANSFORMS.register_module()
@@ -38,13 +38,15 @@ class ReadImage(BaseTransform):
             return results
         orientation = results.get('orientation', 1) if 'instances' in results else None
         try:
-            image = read_image(results['img_path'], orientation)
+            with open_image(results['img_path']) as stored:
+                orientation = orientation or stored.orientation
+                image = stored.decode(orientation)
         except InputError as error:
             if not self.blank_if_broken:
                 raise
             print(f'Scored as blank: {error}', file=sys.stderr)
             image = np.zeros((32, 32, 3), np.uint8)
-        return {**results, 'img': image}
+        return {**results, 'img': image, 'orientation': orientation}
 
 
 @TRANSFORMS.register_module()
@@ -57,4 +59,5 @@ class PackImageInputs(PackTextDetInputs):
     def transform(self, results: dict) -> dict:
         packed = super().transform({key: results[key] for key in results if key != 'img'})
         image = np.atleast_3d(np.ascontiguousarray(results['img']))
+        packed['data_samples'].set_metainfo({'orientation': results.get('orientation') or 1})
         return dict(packed, inputs=torch.from_numpy(image).permute(2, 0, 1))

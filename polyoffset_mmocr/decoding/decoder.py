@@ -52,6 +52,7 @@ class Decoder:
         nms_iou: The overlap above which ``'score'`` drops the worse of two polygons.
         use_alphas: Decode only these levels.
         corners: Whether polygons get square ends, which a thin kernel loses.
+        follow_lines: Whether a short word's box is turned to the direction of its line.
         min_area: The smallest kernel kept, in input pixels.
         alphas, border, log_offset: See ``MapLayout``. The head sets them.
         rescorer: What ``Rescorer`` takes. It changes the scores, and so the best ``score_thr``.
@@ -71,6 +72,7 @@ class Decoder:
         border: bool = True,
         log_offset: bool = True,
         rescorer: str | dict | None = None,
+        follow_lines: bool = True,
     ) -> None:
         if text_repr_type not in ('poly', 'quad'):
             raise ValueError(f"text_repr_type must be 'poly' or 'quad', got {text_repr_type!r}")
@@ -85,12 +87,14 @@ class Decoder:
         self.text_repr_type, self.score_thr = text_repr_type, score_thr
         self.border_augmentation, self.suppression = border_augmentation, suppression
         self.use_alphas, self.nms_iou = use_alphas or alphas, nms_iou
-        self.corners, self.min_area = corners, min_area
+        self.corners, self.follow_lines, self.min_area = corners, follow_lines, min_area
 
     def settings(self) -> dict[str, Any]:
         """Return the arguments that build an equal decoder, as plain data."""
         own = 'text_repr_type score_thr border_augmentation suppression nms_iou use_alphas corners'
-        settings = {name: getattr(self, name) for name in (*own.split(), 'min_area')}
+        settings = {
+            name: getattr(self, name) for name in (*own.split(), 'follow_lines', 'min_area')
+        }
         if self.rescorer:
             settings['rescorer'] = {name: x.tolist() for name, x in self.rescorer.arrays.items()}
         layout = {name: getattr(self.layout, name) for name in ('alphas', 'border', 'log_offset')}

@@ -10,7 +10,10 @@ from mmocr.registry import OPTIM_WRAPPER_CONSTRUCTORS, OPTIM_WRAPPERS
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
-from ..runtime.hardware import RECENT_TORCH, has_bf16
+from ..runtime.hardware import RECENT_TORCH, training_dtype
+
+FIRST_LOSS_SCALE = 2.0**12
+LOSS_SCALE_GROWTH = 2 ** (1 / 1000)  # for each good step; a skipped one halves it
 
 
 @OPTIM_WRAPPER_CONSTRUCTORS.register_module()
@@ -35,9 +38,10 @@ class BackboneRateConstructor(DefaultOptimWrapperConstructor):
 
 @OPTIM_WRAPPERS.register_module()
 class GuardedOptimWrapper(OptimWrapper):
-    """Trains in bf16 where the device has it, clips the gradient, and skips non-finite steps.
+    """Trains in half precision where it is fast, clips gradients, and skips non-finite steps.
 
-    A skipped step leaves the weights, the optimiser's state and BN's statistics as they were.
+    A skipped step leaves the weights, the optimiser's state and BN's statistics as they were. In fp16
+    the loss is scaled, so that small gradients survive.
 
     Args:
         max_norm: The gradient's norm is clipped to this.
@@ -55,13 +59,16 @@ class GuardedOptimWrapper(OptimWrapper):
         bf16: bool = True,
     ) -> None:
         super().__init__(optimizer, accumulative_counts)
-        self.max_norm, self.bf16 = max_norm, bf16
+        self.max_norm = max_norm
         self._params = [param for group in optimizer.param_groups for param in group['params']]
         self._device = self._params[0].device
         self._fused = (
             RECENT_TORCH and 'fused' in optimizer.defaults and self._device.type in ('cpu', 'cuda')
         )
         self.grad_norm = torch.zeros((), device=self._device)
+        self._dtype = training_dtype(self._device) if bf16 else torch.float32
+        self._scales_loss = self._dtype == torch.float16
+        self._loss_scale = self.grad_norm + FIRST_LOSS_SCALE
         self._statistics: list[Tensor] | None = None
 
     @contextlib.contextmanager
@@ -72,13 +79,13 @@ class GuardedOptimWrapper(OptimWrapper):
             ]
             self._good = torch.cat([self.grad_norm.new_zeros(0), *self._statistics])
         autocast = contextlib.nullcontext()
-        if self.bf16 and has_bf16(self._device):
-            autocast = torch.autocast(self._device.type, torch.bfloat16)
+        if self._dtype != torch.float32:
+            autocast = torch.autocast(self._device.type, self._dtype)
         with super().optim_context(model), autocast:
             yield
 
     def backward(self, loss: Tensor, **kwargs: Any) -> None:
-        super().backward(loss, **kwargs)
+        super().backward(loss * self._loss_scale if self._scales_loss else loss, **kwargs)
         if not self.should_update():
             # A gradient from a CUDA graph is overwritten by the next batch.
             for param in self._params:
@@ -89,7 +96,12 @@ class GuardedOptimWrapper(OptimWrapper):
         grads = [param.grad for param in self._params if param.grad is not None]
         self.grad_norm = torch.stack(torch._foreach_norm(grads)).norm()
         finite = self.grad_norm.isfinite()
+        if self._scales_loss:
+            self.grad_norm = self.grad_norm / self._loss_scale
         excess = (self.grad_norm / self.max_norm).clamp(min=1)
+        if self._scales_loss:
+            excess = excess * self._loss_scale
+            self._loss_scale = self._loss_scale * torch.where(finite, LOSS_SCALE_GROWTH, 0.5)
         if self._fused:
             # Fused optimisers divide and skip on the device, as they do for GradScaler.
             for group in self.optimizer.param_groups:

@@ -17,6 +17,10 @@ def peak_gib() -> float:
     """Return the most that tensors held on the GPU, or that this process held on a CPU."""
     if torch.cuda.is_available():
         return torch.cuda.max_memory_allocated() / 2**30
+    if sys.platform == 'win32':
+        import psutil
+
+        return psutil.Process().memory_info().peak_wset / 2**30
     import resource
 
     unit = 1 if sys.platform == 'darwin' else 1024

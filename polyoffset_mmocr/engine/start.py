@@ -9,12 +9,29 @@ from mmocr.registry import HOOKS
 from torch import nn
 
 from ..errors import InputError
+from ..runtime.stored_config import stored_setting
 from ..runtime.weights import load_weights, local_file
 from .checkpoints import last_checkpoint
 
 
 def bare_model(runner: Runner) -> nn.Module:
     return runner.model.module if is_model_wrapper(runner.model) else runner.model
+
+
+def _follow_new_rate(runner: Runner, checkpoint: dict) -> None:
+    """Scale the stored schedule to the config's learning rate, which resuming would ignore."""
+    before = stored_setting(checkpoint, 'optim_wrapper.optimizer.lr')
+    now = runner.cfg.get('optim_wrapper', {}).get('optimizer', {}).get('lr')
+    if not before or now is None or now == before or 'optimizer' not in checkpoint:
+        return
+    runner.logger.info(f'The learning rate changes from {before} to {now}.')
+    state = checkpoint['optimizer']
+    for group in (*state['param_groups'], state.get('base_param_settings') or {}):
+        group.update({key: group[key] * now / before for key in {'lr', 'initial_lr'} & set(group)})
+    for schedule in checkpoint.get('param_schedulers', ()):
+        if schedule.get('param_name') == 'lr':
+            for key in ('base_values', '_last_value'):
+                schedule[key] = [value * now / before for value in schedule[key]]
 
 
 @HOOKS.register_module()
@@ -66,6 +83,8 @@ class StartingWeightsHook(Hook):
         name = runner._load_from or 'The checkpoint'
         if runner._resume and 'message_hub' not in checkpoint:
             raise InputError(f'{name} holds only weights. Start from it with load_from.')
+        if runner._resume:
+            _follow_new_rate(runner, checkpoint)
         checkpoint.get('meta', {}).pop('config', None)  # resuming would run it as Python
         weights = checkpoint.get('state_dict', checkpoint)
         checkpoint['state_dict'] = {key.removeprefix('module.'): weights[key] for key in weights}

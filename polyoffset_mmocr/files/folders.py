@@ -1,7 +1,9 @@
 """Lists the files under a folder."""
 
+import glob
 import os
 from collections.abc import Iterator
+from pathlib import Path
 
 
 def is_clutter(name: str) -> bool:
@@ -13,7 +15,23 @@ def walk(folder: str, strict: bool = True) -> Iterator[str]:
 
     If ``strict``, a folder that cannot be listed is an error.
     """
+    for parent, names in _listings(folder, strict):
+        yield from (os.path.join(parent, name) for name in sorted(names) if not is_clutter(name))
 
+
+def matches(pattern: str) -> Iterator[str]:
+    """Yield what a glob matches. Unlike ``glob``'s own, its ``**`` enters no folder twice."""
+    parts = Path(pattern).parts
+    if '**' not in parts:
+        yield from glob.glob(pattern)
+        return
+    index = parts.index('**')
+    for root in glob.glob(str(Path(*parts[:index]))):
+        for parent, _ in _listings(root, strict=False) if parts[index + 1 :] else [(root, [])]:
+            yield from matches(os.path.join(glob.escape(parent), *parts[index + 1 :]))
+
+
+def _listings(folder: str, strict: bool) -> Iterator[tuple[str, list[str]]]:
     def fail(error: OSError) -> None:
         if strict:
             raise error
@@ -26,4 +44,4 @@ def walk(folder: str, strict: bool = True) -> Iterator[str]:
             continue
         seen.add(real)
         folders[:] = sorted(name for name in folders if not is_clutter(name))
-        yield from (os.path.join(parent, name) for name in sorted(names) if not is_clutter(name))
+        yield parent, names

@@ -8,16 +8,19 @@ from typing import Any, BinaryIO
 
 import cv2
 import numpy as np
-from PIL import Image
+from PIL import Image, TiffImagePlugin
 
-from ..errors import InputError
+from ..errors import InputError, needed
 from ..geometry.orientation import orient_image
+from .jpeg import decode_jpeg
+from .pdf import PdfPage
+from .pixels import as_bgr, pillow_to_bgr
 
 MAX_PIXELS = 500_000_000
 IMAGE_FORMATS = ('JPEG', 'PNG', 'WEBP', 'TIFF', 'BMP', 'GIF', 'AVIF', 'JPEG2000', 'PPM')
 EXIF_ORIENTATION = 0x0112
 TIFF_SUBFILE_TYPE = 254
-END_OF_JPEG = b'\xff\xd9'
+TIFF_BITS = 258
 
 
 class StoredImage:
@@ -35,9 +38,6 @@ class StoredImage:
         if page:
             self._image.seek(page)
         self.size: tuple[int, int] = self._image.size
-        width, height = self.size
-        if width * height > MAX_PIXELS:
-            raise ValueError(f'{width}x{height} is over the limit of {MAX_PIXELS:,} pixels')
         self.orientation = 1 if self._image.format == 'TIFF' else _orientation(self._image)
 
     def pages(self) -> list[int]:
@@ -54,36 +54,68 @@ class StoredImage:
 
     def decode(self, orientation: int | None = None) -> np.ndarray:
         """Return the pixels, turned by ``orientation`` or, by default, as a viewer shows them."""
-        pixels = self._decode_with_opencv()
+        pixels = self._decode_directly()
         if pixels is None:
-            pixels = _to_bgr(self._image)
+            pixels = pillow_to_bgr(self._image)
         return orient_image(pixels, orientation or self.orientation)
 
-    def _decode_with_opencv(self) -> np.ndarray | None:
-        """Decode plain JPEGs, which it does without the GIL, and TIFFs too large for Pillow."""
+    def _decode_directly(self) -> np.ndarray | None:
+        """Decode what Pillow would get wrong: damaged JPEGs, deep colour, and huge TIFFs."""
         image = self._image
-        is_jpeg = image.format in ('JPEG', 'MPO')
-        is_large = image.width * image.height > (Image.MAX_IMAGE_PIXELS or MAX_PIXELS)
-        is_large_tiff = image.format == 'TIFF' and is_large and image.tell() == 0
-        if image.mode not in ('RGB', 'L', '1') or not (is_jpeg or is_large_tiff):
+        is_jpeg, is_tiff = image.format in ('JPEG', 'MPO'), image.format == 'TIFF'
+        if is_tiff:
+            bits = np.max(image.tag_v2.get(TIFF_BITS, 1))
+        else:
+            bits = 16 if image.format == 'PNG' and ';16' in image.tile[0][3] else 8
+        is_deep = bits > 8 and image.mode in ('RGB', 'RGBA')
+        is_large = is_tiff and image.width * image.height > (Image.MAX_IMAGE_PIXELS or MAX_PIXELS)
+        if not (is_jpeg or is_deep or is_large and image.mode in ('RGB', 'L', '1')):
             return None
         self._file.seek(0)
         data = self._file.read()
-        if is_jpeg and not data.endswith(END_OF_JPEG):
-            return None  # OpenCV 4 fills a truncated file with grey, where Pillow reports it.
-        flags = cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION
-        return cv2.imdecode(np.frombuffer(data, np.uint8), flags)
+        if is_jpeg:
+            pixels = decode_jpeg(data)
+            return None if image.mode == 'CMYK' else pixels
+        pages, buffer = (image.tell(), image.tell() + 1), np.frombuffer(data, np.uint8)
+        if is_tiff:
+            found = cv2.imdecodemulti(buffer, cv2.IMREAD_UNCHANGED, range=pages)[1]
+        else:
+            found = [cv2.imdecode(buffer, cv2.IMREAD_UNCHANGED)]
+        if not found or found[0] is None:
+            raise ValueError('its pixels are damaged')
+        return as_bgr(found[0])
+
+    def close(self) -> None:
+        """The file is the caller's to close."""
+
+
+class _AnyTiff(TiffImagePlugin.TiffImageFile):
+    """Also opens the header of a TIFF in floating-point colour, whose pixels OpenCV decodes."""
+
+    def _setup(self) -> None:
+        try:
+            super()._setup()
+        except SyntaxError:
+            if np.max(self.tag_v2.get(TIFF_BITS, 1)) < 32:
+                raise
+            self._mode = 'RGB'
 
 
 @contextlib.contextmanager
-def open_image(source: str | os.PathLike | bytes, page: int = 0) -> Iterator[StoredImage]:
+def open_image(source: str | os.PathLike | bytes, page: int = 0) -> Iterator[StoredImage | PdfPage]:
     """Read the header of a file, or of its bytes. Any failure, also in decoding later, names it."""
     name = 'The bytes given' if isinstance(source, bytes) else source
     with (
         _naming_failures(name),
         io.BytesIO(source) if isinstance(source, bytes) else open(source, 'rb') as file,
     ):
-        yield StoredImage(file, page)
+        is_pdf = file.read(5) == b'%PDF-' or str(name).lower().endswith('.pdf')
+        file.seek(0)
+        with contextlib.closing((PdfPage if is_pdf else StoredImage)(file, page)) as image:
+            width, height = image.size
+            if width * height > MAX_PIXELS:
+                raise ValueError(f'{width}x{height} is over the limit of {MAX_PIXELS:,} pixels')
+            yield image
 
 
 @contextlib.contextmanager
@@ -101,7 +133,7 @@ def from_pillow(image: Image.Image) -> np.ndarray:
     """Return the 8-bit BGR pixels of a PIL image, as a viewer shows them."""
     with _naming_failures(getattr(image, 'filename', '') or 'The PIL image given'):
         orientation = 1 if image.format == 'TIFF' else _orientation(image)
-        return orient_image(_to_bgr(image), orientation)
+        return orient_image(pillow_to_bgr(image), orientation)
 
 
 def read_header(path: str | os.PathLike) -> tuple[tuple[int, int], int]:
@@ -116,21 +148,6 @@ def read_image(path: str | os.PathLike, orientation: int | None = None) -> np.nd
         return image.decode(orientation)
 
 
-def as_bgr(pixels: np.ndarray) -> np.ndarray:
-    """Turn a grey, BGR or BGRA array of any depth into 8-bit BGR."""
-    channels = pixels.shape[2] if pixels.ndim == 3 else 1
-    if pixels.ndim not in (2, 3) or channels not in (1, 3, 4) or not pixels.size:
-        raise InputError(
-            f'An image must be (height, width) with 1, 3 or 4 channels last, not {pixels.shape}.'
-        )
-    if pixels.dtype.kind not in 'buif':
-        raise InputError(f'An image must hold numbers, not {pixels.dtype}.')
-    pixels = np.ascontiguousarray(pixels if pixels.dtype == np.uint8 else _to_8_bits(pixels))
-    if channels == 1:
-        return cv2.cvtColor(pixels, cv2.COLOR_GRAY2BGR)
-    return _flatten_alpha(pixels) if channels == 4 else pixels
-
-
 def _identify(file: BinaryIO) -> Any:
     """Do as ``Image.open``, whose process-wide pixel limit is below a 200 MP phone photo."""
     Image.init()
@@ -139,59 +156,35 @@ def _identify(file: BinaryIO) -> Any:
     for name in IMAGE_FORMATS:
         factory, accepts = Image.OPEN.get(name, (None, None))
         if factory and accepts and accepts(prefix) is True:
-            return factory(file, '')
+            return (_AnyTiff if name == 'TIFF' else factory)(file, '')
+    if prefix[4:8] == b'ftyp':
+        return needed('pi_heif').HeifImageFile(file)
     raise ValueError(
-        f'its format is none of {", ".join(IMAGE_FORMATS)}' if prefix else 'it is empty'
+        f'its format is none of {", ".join(IMAGE_FORMATS)}, HEIC and PDF'
+        if prefix
+        else 'it is empty'
     )
 
 
 def _orientation(image: Image.Image) -> int:
+    """Read the EXIF block alone, as labelling tools do: they ignore an orientation in XMP."""
+    exif = Image.Exif()
     try:
-        # PNG's own getexif decodes the whole image, to look for a chunk that viewers ignore.
-        orientation = Image.Image.getexif(image).get(EXIF_ORIENTATION)
+        exif.load(image.info.get('exif') or _late_exif(image))
+        orientation = exif.get(EXIF_ORIENTATION)
     except Exception:  # Viewers show an image whose EXIF block is damaged.
         return 1
     return int(orientation) if orientation in range(1, 9) else 1  # type: ignore[arg-type]
 
 
-def _to_bgr(image: Image.Image) -> np.ndarray:
-    if image.mode[0] in 'IF':  # Pillow's conversion clips deep pixels instead of scaling them.
-        values = np.asarray(image)
-        pixels = as_bgr(values)
-        if 'transparency' in image.info:
-            alpha = np.uint8(255) * (values != image.info['transparency'])
-            return _flatten_alpha(np.dstack([pixels, alpha]))
-        return pixels
-    if 'A' in image.getbands() and image.mode != 'LAB' or 'transparency' in image.info:
-        mode, to_opencv = 'RGBA', cv2.COLOR_RGBA2BGRA
-    elif image.mode in ('1', 'L'):
-        mode, to_opencv = 'L', cv2.COLOR_GRAY2BGR
-    else:
-        mode, to_opencv = 'RGB', cv2.COLOR_RGB2BGR
-    pixels = np.asarray(image if image.mode == mode else image.convert(mode))
-    return as_bgr(cv2.cvtColor(pixels, to_opencv))
-
-
-def _to_8_bits(values: np.ndarray) -> np.ndarray:
-    """Scale by the range in use: 10 and 12-bit cameras write 16-bit files, and floats end at 1."""
-    values = np.nan_to_num(values.astype(np.float32), copy=False, posinf=0)
-    peak = float(values.max())
-    values *= 255 / next((top for top in (1, 255, 1023, 4095, 65535) if peak <= top), peak)
-    return np.rint(values.clip(0, 255, out=values), out=values).astype(np.uint8)
-
-
-def _flatten_alpha(pixels: np.ndarray) -> np.ndarray:
-    """Put BGRA pixels on white or, where that would hide their outlines, on black or grey."""
-    colour, alpha = cv2.cvtColor(pixels, cv2.COLOR_BGRA2BGR), cv2.extractChannel(pixels, 3)
-    if alpha.min() == 255:
-        return colour
-    outline = alpha - cv2.erode(alpha, np.ones((3, 3), np.uint8))
-    on_outline = outline > 0
-    greys = cv2.cvtColor(colour, cv2.COLOR_BGR2GRAY)[on_outline]
-    weights = np.bincount(greys, outline[on_outline], 256)
-    hidden = {level: weights[max(level - 64, 0) : level + 64].sum() for level in (255, 0, 128)}
-    tolerated = min(hidden.values()) + 0.05 * weights.sum()
-    background = next(level for level, weight in hidden.items() if weight <= tolerated)
-    alpha = cv2.cvtColor(alpha, cv2.COLOR_GRAY2BGR)
-    behind = cv2.convertScaleAbs(255 - alpha, alpha=background / 255)
-    return cv2.add(cv2.multiply(colour, alpha, scale=1 / 255), behind)
+def _late_exif(image: Any) -> bytes:
+    """Return a PNG's EXIF from after its pixels, which Pillow finds only by decoding them."""
+    if image.format != 'PNG' or not image.fp:
+        return b''
+    image.fp.seek(8)
+    while len(header := image.fp.read(8)) == 8:
+        length = int.from_bytes(header[:4], 'big')
+        if header[4:] == b'eXIf':
+            return image.fp.read(length)
+        image.fp.seek(length + 4, os.SEEK_CUR)
+    return b''

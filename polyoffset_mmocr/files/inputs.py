@@ -2,20 +2,20 @@
 
 import glob
 import os
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePath
 
 import numpy as np
 from PIL import Image
 
 from ..errors import InputError
-from .folders import walk
+from .folders import matches, walk
 from .images import open_image
-from .suffixes import TIFF_SUFFIXES, is_image
-
-PICTURE, MASK, CROPS = '.vis.jpg', '.mask.png', '.crops'
+from .results import is_result_image
+from .suffixes import TIFF_SUFFIXES, is_image, is_pdf
 
 
 @dataclass(frozen=True)
@@ -27,13 +27,14 @@ class ImageFile:
     page: int = 0
 
 
+Inputs = str | os.PathLike | Iterable[str | os.PathLike]
 AnyImage = str | os.PathLike | ImageFile | bytes | bytearray | memoryview | Image.Image | np.ndarray
 
 
-def find_images(inputs: Iterable[str | os.PathLike]) -> list[ImageFile]:
-    """List the images in order. A file that is named is taken whatever its suffix."""
+def find_images(inputs: Inputs) -> list[ImageFile]:
+    """List the images and pages in files, folders and globs. A file that is named always counts."""
     roots: dict[str, str] = {}
-    for given in inputs:
+    for given in [inputs] if isinstance(inputs, str | os.PathLike) else inputs:
         root, paths = _expand(os.path.expanduser(given))
         if not paths:
             raise InputError(f'{given}: no images found')
@@ -41,8 +42,8 @@ def find_images(inputs: Iterable[str | os.PathLike]) -> list[ImageFile]:
             roots.setdefault(path, root)
     names = [path[len(os.path.join(root, '')) :] for path, root in roots.items()]
     if len(set(names)) < len(names):
-        common = os.path.commonpath(list(roots.values()))
-        names = [os.path.relpath(path, common) for path in roots]
+        common = len(os.path.commonprefix([_parts(root) for root in roots.values()]))
+        names = [os.path.join(*_parts(path)[common:]) for path in roots]
     sources = [
         (path, name, page, f'.page{number}' if number > 1 else '')
         for path, name in zip(roots, _shorten(names), strict=True)
@@ -57,6 +58,12 @@ def distinct_names(file_names: list[str]) -> list[str]:
     return _number_repeats(_shorten(file_names))
 
 
+def _parts(path: str) -> list[str]:
+    """Split a path. A drive of Windows becomes a folder, since two have no common parent."""
+    anchor, *parts = PurePath(path).parts
+    return [re.sub(r'\W+', '', anchor), *parts]
+
+
 def _expand(given: str) -> tuple[str, list[str]]:
     """Return the folder that the results mirror, and the files, all as absolute paths."""
     path = os.path.abspath(given)
@@ -68,24 +75,21 @@ def _expand(given: str) -> tuple[str, list[str]]:
         raise InputError(f'{given}: no such file or folder')
     root = next(parent for parent in Path(given).parents if not glob.has_magic(str(parent)))
     paths: list[str] = []
-    for match in sorted(map(os.path.abspath, glob.glob(given, recursive=True))):
+    for match in sorted(map(os.path.abspath, matches(given))):
         paths += filter(_is_input, walk(match) if os.path.isdir(match) else [match])
     return os.path.commonpath([os.path.abspath(root), *map(os.path.dirname, paths)]), paths
 
 
 def _is_input(path: str) -> bool:
     """Tell images from hidden files, other files, and what an earlier run wrote."""
-    folder, name = os.path.split(path)
-    if name.startswith('.') or not is_image(name):
-        return False
-    return not any(
-        written.endswith(suffix) and os.path.exists(written.removesuffix(suffix) + '.json')
-        for written, suffix in ((path, PICTURE), (path, MASK), (folder, CROPS))
+    name = os.path.basename(path)
+    return (
+        not name.startswith('.') and (is_image(name) or is_pdf(name)) and not is_result_image(path)
     )
 
 
 def _pages(path: str) -> list[int]:
-    if not path.lower().endswith(TIFF_SUFFIXES):
+    if is_image(path) and not path.lower().endswith(TIFF_SUFFIXES):
         return [0]
     try:
         with open_image(path) as image:

@@ -50,7 +50,11 @@ def to_points(numbers: np.ndarray) -> np.ndarray:
 
 
 def straighten(
-    image: np.ndarray, polygon: np.ndarray, height: int | None = None, margin: float = 0.1
+    image: np.ndarray,
+    polygon: np.ndarray,
+    height: int | None = None,
+    margin: float = 0.1,
+    angle: float | None = None,
 ) -> np.ndarray:
     """Cut a word out of the image, unbent so that its centre line is level.
 
@@ -60,11 +64,10 @@ def straighten(
         height: Of the crop. By default the word keeps its size.
         margin: Added on every side, as a share of the word's height. Outlines fit tightly, and
             recognisers read better with a little room.
-
-    Words run left to right or, when upright, top to bottom. The shape alone cannot tell that a
-    word is upside down.
+        angle: The direction in which the word reads, in degrees clockwise from "to the right".
+            By default words run left to right or, when upright, top to bottom.
     """
-    top, bottom = word_edges(np.asarray(polygon, np.float32).reshape(-1, 2))
+    top, bottom = word_edges(np.asarray(polygon, np.float32).reshape(-1, 2), angle)
     thickness = max(float(np.abs(bottom - top).mean()), 1.0)
     along = np.append(0, np.abs(np.diff(top + bottom)).cumsum()) / 2
     border = margin * thickness
@@ -87,26 +90,29 @@ def straighten(
     return cv2.resize(crop, (max(round(height * aspect), 1), height), interpolation=interpolation)
 
 
-def word_edges(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def word_edges(points: np.ndarray, angle: float | None = None) -> tuple[np.ndarray, np.ndarray]:
     """Return facing points on a word's top and bottom edges, in reading order."""
-    ring = Ring(points)
+    ring, along = Ring(points), None if angle is None else np.exp(1j * np.radians(angle))
     if len(points) > 4 and ring.length / 2 > 3 * ring.thickness > 0:
         top, bottom = _ribbon(ring)
     else:
         quad = points if len(points) == 4 else cv2.boxPoints(cv2.minAreaRect(points))
-        top, bottom = _long_sides(to_complex(quad))
+        top, bottom = _long_sides(to_complex(quad), along)
     heading = top[-1] + bottom[-1] - top[0] - bottom[0]
-    is_upright = abs(heading.real) < 0.2 * abs(heading.imag)
-    if (heading.imag if is_upright else heading.real) < 0:
+    if along is None:
+        along = 1j if abs(heading.real) < 0.2 * abs(heading.imag) else 1
+    if (heading / along).real < 0:
         top, bottom = top[::-1], bottom[::-1]
     is_mirrored = ((bottom - top)[1:] * np.diff(top + bottom).conj()).imag.sum() < 0
     return (bottom, top) if is_mirrored else (top, bottom)
 
 
-def _long_sides(quad: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _long_sides(quad: np.ndarray, along: complex | None) -> tuple[np.ndarray, np.ndarray]:
     a, b, c, d = quad
     first, second = b - a + c - d, d - a + c - b
-    if max(abs(first), abs(second)) >= MIN_ASPECT * min(abs(first), abs(second)):
+    if along is not None:
+        first, second = first / along, second / along
+    if along is None and max(abs(first), abs(second)) >= MIN_ASPECT * min(abs(first), abs(second)):
         along_first = abs(first) > abs(second)
     else:
         along_first = abs(first.real * second) > abs(second.real * first)

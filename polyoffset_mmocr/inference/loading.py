@@ -4,7 +4,7 @@ import os
 from importlib.util import find_spec
 from typing import Any
 
-from ..errors import InputError, needed
+from ..errors import InputError
 from ..machine import has_gpu_driver
 from ..paths import BUNDLED, int8_graph
 from .network import ModelParts
@@ -42,4 +42,8 @@ def _is_cpu(device: str | None) -> bool:
     if device is not None:
         return str(device) == 'cpu'
     # Importing torch takes seconds, so it is asked only where there may be a GPU.
-    return not (has_gpu_driver() and find_spec('torch') and needed('torch').cuda.is_available())
+    if not (has_gpu_driver() and find_spec('torch')):
+        return True
+    from ..runtime.hardware import default_device
+
+    return default_device() == 'cpu'

@@ -33,7 +33,10 @@ class OnnxNetwork:
     def __call__(self, pixels: np.ndarray) -> np.ndarray:
         if self._takes_bytes:
             return self._session.run(None, {BYTES: pixels[None]})[0][0]
-        return self._session.run(None, {NORMALISED: normalise(pixels, self.mean, self._std)})[0][0]
+        (maps,) = self._session.run(None, {NORMALISED: normalise(pixels, self.mean, self._std)})
+        if not np.isfinite(maps.sum()):
+            raise InputError('The ONNX model is damaged or overflows: its maps are not finite.')
+        return maps[0]
 
 
 def normalise(pixels: np.ndarray, mean: Sequence[float], std: Sequence[float]) -> np.ndarray:

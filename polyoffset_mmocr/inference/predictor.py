@@ -8,7 +8,8 @@ from typing import Any, overload
 
 import numpy as np
 
-from ..decoding.decoder import Decoder, Words
+from ..decoding.decoder import Decoder
+from ..decoding.text import Text, arrange
 from ..errors import InputError
 from ..files.inputs import AnyImage
 from .loading import load_parts
@@ -36,6 +37,7 @@ class Predictor:
         tile: Look once, at full resolution, in tiles of at most this side.
         two_sizes: Add the second look to a ``size`` or to tiles.
         quad: Whether to give four corners for each word, or as many as it needs.
+        lines: Whether to give a polygon for each line of text, and not for each word.
         score_thr: The lowest score kept.
 
     An option that is ``None`` keeps the model's own value.
@@ -52,6 +54,7 @@ class Predictor:
         tile: int | None = None,
         two_sizes: bool | None = None,
         quad: bool | None = None,
+        lines: bool = False,
         score_thr: float | None = None,
     ) -> None:
         _check_options(size, tile, score_thr)
@@ -61,19 +64,20 @@ class Predictor:
         self.network, self.decoder, self.tile = parts.network, copy.copy(parts.decoder), tile
         self.size = FULL_RESOLUTION if tile else parts.size if size is None else SizeRule.of(size)
         self.two_sizes = parts.two_sizes if two_sizes is None else two_sizes
+        self.lines = lines
         if quad is not None:
             self.decoder.text_repr_type = 'quad' if quad else 'poly'
         if score_thr is not None:
             self.decoder.score_thr = score_thr
 
     @overload
-    def __call__(self, images: AnyImage) -> Words: ...  # type: ignore[overload-overlap]
+    def __call__(self, images: AnyImage) -> Text: ...  # type: ignore[overload-overlap]
     @overload
-    def __call__(self, images: list | tuple) -> list[Words]: ...
+    def __call__(self, images: list | tuple) -> list[Text]: ...
     @overload
-    def __call__(self, images: Iterable[AnyImage]) -> Iterator[Words]: ...
+    def __call__(self, images: Iterable[AnyImage]) -> Iterator[Text]: ...
     def __call__(self, images: Any) -> Any:
-        """Return the ``polygons`` and ``scores`` of a path, bytes, a PIL image or a BGR array.
+        """Return the ``Text`` of a path, bytes, a PIL image or a BGR array.
 
         A list or tuple of those gives a list, and any other iterable gives an iterator that reads
         only a few images ahead. An image that cannot be read raises ``InputError``.
@@ -84,15 +88,19 @@ class Predictor:
         results = self._each(images)
         return list(results) if isinstance(images, list | tuple) else results
 
-    def _each(self, images: Iterable[AnyImage]) -> Iterator[Words]:
-        for result in detect_each(self.find_words, images, lambda _, found: found.words):
+    def _each(self, images: Iterable[AnyImage]) -> Iterator[Text]:
+        for result in detect_each(self.find_text, images, lambda _, found: found.text):
             if isinstance(result, InputError):
                 raise result
             yield result
 
-    def find_words(self, image: np.ndarray) -> Words:
+    def find_text(self, image: np.ndarray) -> Text:
         """Detect in one 8-bit BGR image, in the calling thread."""
-        return words_of_looks(self.looks(image), self.decoder)
+        text = self._words(image)
+        return text.as_lines(self.decoder.text_repr_type == 'quad') if self.lines else text
+
+    def _words(self, image: np.ndarray) -> Text:
+        return arrange(words_of_looks(self.looks(image), self.decoder), self.decoder.follow_lines)
 
     def looks(self, image: np.ndarray) -> list[Look]:
         """Run the network on an 8-bit BGR image. The first look is of the whole image."""

@@ -15,10 +15,11 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from PIL import Image
 
-from ..decoding.decoder import Words
+from ..decoding.text import Text
 from ..errors import InputError
-from ..files.images import as_bgr, from_pillow, open_image
+from ..files.images import from_pillow, open_image
 from ..files.inputs import AnyImage, ImageFile
+from ..files.pixels import as_bgr
 from ..machine import usable_cores
 
 WORKERS = min(max(usable_cores() // 2, 2), 8)
@@ -34,11 +35,11 @@ class Detection(NamedTuple):
 
     image: np.ndarray
     orientation: int
-    words: Words
+    text: Text
 
 
 def detect_each(
-    find_words: Callable[[np.ndarray], Words],
+    find_text: Callable[[np.ndarray], Text],
     images: Iterable[AnyImage],
     finish: Callable[[int, Detection], T],
     workers: int = WORKERS,
@@ -52,7 +53,13 @@ def detect_each(
     def work(index: int, given: AnyImage) -> T | InputError:
         try:
             image, orientation = _read(given, lambda pixels: budget.take(index, pixels))
-            return finish(index, Detection(image, orientation, find_words(image)))
+            try:
+                text = find_text(image)
+            except InputError as error:
+                name = given.path if isinstance(given, ImageFile) else given
+                is_named = isinstance(name, str | os.PathLike)
+                raise InputError(f'{name}: {error}' if is_named else error) from error
+            return finish(index, Detection(image, orientation, text))
         except InputError as error:
             return InputError(str(error))  # without the traceback, which holds the pixels
         finally:
@@ -104,10 +111,12 @@ def _read(given: AnyImage, reserve: Callable[[int], None]) -> tuple[np.ndarray, 
             f'An image is a path, bytes, a PIL image or a BGR array, not a {type(given).__name__}.'
         )
     with open_image(source, given.page if isinstance(given, ImageFile) else 0) as stored:
-        if not isinstance(given, ImageFile) and (pages := len(stored.pages())) > 1:
+        # Counting the pages also finds a file that has lost its last ones.
+        pages = 1 if isinstance(given, ImageFile) and given.page else len(stored.pages())
+        if pages > 1 and not isinstance(given, ImageFile):
             raise InputError(
-                f'{source if isinstance(source, str) else "The TIFF given"} has {pages} pages. To '
-                'get the words of each, pass PIL.ImageSequence.Iterator(PIL.Image.open(file)).'
+                f'{source if isinstance(source, str) else "The file given"} has {pages} pages. To '
+                'get the words of each, pass polyoffset_mmocr.find_images(path).'
             )
         reserve(math.prod(stored.size))
         return stored.decode(), stored.orientation

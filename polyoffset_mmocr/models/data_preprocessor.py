@@ -7,7 +7,7 @@ from mmocr.models.textdet.data_preprocessors import TextDetDataPreprocessor
 from mmocr.registry import MODELS
 from torch import Tensor
 
-from ..files.images import as_bgr
+from ..files.pixels import as_bgr
 from ..runtime.hardware import compiled
 
 

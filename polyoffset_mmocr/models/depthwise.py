@@ -9,6 +9,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from ..runtime.hardware import no_autocast
+
 
 class _Depthwise(torch.autograd.Function):
     @staticmethod
@@ -42,7 +44,7 @@ class DepthwiseConv(nn.Conv2d):
             return super().forward(x)
         if torch.is_autocast_enabled() and x.is_cuda:
             x = x.to(torch.get_autocast_gpu_dtype())
-        with torch.autocast(x.device.type, enabled=False):
+        with no_autocast(x.device):
             y = _Depthwise.apply(x, self.weight.to(x.dtype))
         return y if self.bias is None else y + self.bias.to(y.dtype)[:, None, None]
 

@@ -10,17 +10,18 @@ from mmocr.models.textdet.detectors import SingleStageTextDetector
 from mmocr.registry import MODELS
 from mmocr.structures import TextDetDataSample
 from torch import Tensor, nn
+from torch.nn.modules.batchnorm import _BatchNorm
 
 from ..inference.network import ModelParts, Network
 from ..inference.onnx_network import load_onnx
 from ..inference.predictor import Predictor
 from ..inference.sizing import SizeRule
 from ..paths import int8_graph, pretrained
-from ..runtime.hardware import compiled, keep_freed_memory
+from ..runtime.hardware import compiled, tune_for_cpu
 from ..runtime.torch_network import TorchNetwork
 from ..runtime.weights import has_weights
 from .channels_last import to_channels_last
-from .postprocessor import attach_words
+from .postprocessor import attach_text
 from .targets import Labels
 
 
@@ -34,6 +35,8 @@ class PolyOffset(SingleStageTextDetector):
         compile: Whether to compile the network for training on a GPU. It needs batches of one size.
         fast: Whether to detect with ``FastNetwork``, and not with the fp32 modules as they are.
         two_sizes: Whether to add the second look to the preprocessor's fixed ``size``.
+        frozen_norm: Whether batch normalisation keeps its statistics in training, which small
+            batches would spoil.
         bundled: The name of a bundled model. While the weights are that model's, a CPU detects
             with its int8 graph.
     """
@@ -48,13 +51,14 @@ class PolyOffset(SingleStageTextDetector):
         compile: bool = False,
         fast: bool = True,
         two_sizes: bool = False,
+        frozen_norm: bool = False,
         bundled: str | None = None,
     ) -> None:
         data_preprocessor = data_preprocessor or dict(type='PolyOffsetDataPreprocessor')
         super().__init__(backbone, det_head, neck, data_preprocessor, init_cfg)
         to_channels_last(self)
         self.compile_network, self.fast, self.two_sizes = compile, fast, two_sizes
-        self.bundled = bundled
+        self.frozen_norm, self.bundled = frozen_norm, bundled
         self._frozen: _Frozen | None = None
 
     def network(self) -> nn.Module:
@@ -64,7 +68,7 @@ class PolyOffset(SingleStageTextDetector):
 
     def loss(self, inputs: Tensor, data_samples: Labels) -> dict[str, Tensor]:
         if inputs.device.type == 'cpu':
-            keep_freed_memory()
+            tune_for_cpu()
         forward = type(self)._forward
         forward = compiled(forward, inputs.device, graphs=True) if self.compile_network else forward
         maps = forward(self, inputs.contiguous(memory_format=torch.channels_last))
@@ -84,7 +88,7 @@ class PolyOffset(SingleStageTextDetector):
         for image, sample in zip(inputs, data_samples, strict=True):
             shape = predictor.size and predictor.size.apply(*image.shape[:2])
             sample.set_metainfo(dict(img_shape=shape))  # None where there are several sizes
-        return list(map(attach_words, data_samples, predictor(list(inputs))))
+        return list(map(attach_text, data_samples, predictor(list(inputs))))
 
     def parts_for_detection(self) -> ModelParts:
         """Return what a ``Predictor`` needs, with the weights as they are now."""
@@ -113,7 +117,11 @@ class PolyOffset(SingleStageTextDetector):
 
     def train(self, mode: bool = True) -> 'PolyOffset':
         self._frozen = None
-        return super().train(mode)
+        super().train(mode)
+        for module in self.modules() if self.frozen_norm else ():
+            if isinstance(module, _BatchNorm):
+                module.eval()
+        return self
 
     def _apply(self, *args: Any, **kwargs: Any) -> 'PolyOffset':
         self._frozen = None
@@ -130,10 +138,13 @@ class _Frozen:
         self.networks: dict[bool, Network] = {}
         tensors = (*network.parameters(), *network.buffers())
         self._tensors = [x for x in tensors if x.is_floating_point() and not x.is_inference()]
-        self._versions = self._read_versions()
+        self._state = self._read_state()
 
-    def _read_versions(self) -> list[int]:
-        return [tensor._version for tensor in self._tensors]
+    @torch.no_grad()
+    def _read_state(self) -> tuple[list[int], list[float]]:
+        # A write through `.data` leaves the version as it was, but hardly ever the norm.
+        norms = torch.stack(torch._foreach_norm(self._tensors)).tolist() if self._tensors else []
+        return [tensor._version for tensor in self._tensors], norms
 
     def is_stale(self) -> bool:
-        return self._versions != self._read_versions()
+        return self._state != self._read_state()

@@ -12,7 +12,7 @@ from mmocr.registry import MODELS
 from torch import Tensor, nn
 
 from ..decoding.layout import ALPHAS, MapLayout
-from ..runtime.hardware import compiled
+from ..runtime.hardware import compiled, no_autocast
 from .targets import Field, Labels
 
 TERM_WEIGHTS = {
@@ -107,8 +107,10 @@ class PolyOffsetModuleLoss(nn.Module):
         )
 
     def forward(self, maps: Tensor, labels: Labels) -> dict[str, Tensor]:
+        if maps.device.type == 'mps':  # it lacks the 64-bit operations that make the targets
+            maps = maps.cpu()
         # Sums over a batch of maps overflow fp16.
-        with torch.autocast(maps.device.type, enabled=False):
+        with no_autocast(maps.device):
             shape = (len(maps), *maps.shape[2:])
             field = self.target_generator.field(labels, shape, maps.device, self.compile_terms)
             terms = type(self).terms

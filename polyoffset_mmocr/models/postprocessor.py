@@ -9,13 +9,14 @@ from mmocr.registry import MODELS
 from mmocr.structures import TextDetDataSample
 from torch import Tensor
 
-from ..decoding.decoder import Decoder, Words
+from ..decoding.decoder import Decoder
 from ..decoding.layout import map_shape
+from ..decoding.text import Text, arrange
 
 
-def attach_words(sample: TextDetDataSample, words: Words) -> TextDetDataSample:
-    scores = torch.from_numpy(words.scores)
-    sample.pred_instances = InstanceData(polygons=words.polygons, scores=scores)
+def attach_text(sample: TextDetDataSample, text: Text) -> TextDetDataSample:
+    arrays = {name: torch.from_numpy(vars(text)[name]) for name in ('scores', 'lines', 'angles')}
+    sample.pred_instances = InstanceData(polygons=text.polygons, **arrays)
     return sample
 
 
@@ -35,4 +36,4 @@ class PolyOffsetPostprocessor(Decoder, BaseTextDetPostProcessor):
             rows, columns = map_shape(shape)
             maps = maps[:, :rows, :columns]
         scale = data_sample.get('scale_factor', (1, 1))[:2]
-        return attach_words(data_sample, self.decode(maps).moved(scale))
+        return attach_text(data_sample, arrange(self.decode(maps).moved(scale), self.follow_lines))

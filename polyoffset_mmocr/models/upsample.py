@@ -6,6 +6,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from ..runtime.hardware import no_autocast
+
 # What each tap of a 3×3 kernel reads from three coarse pixels, at an even and at an odd position.
 _BILINEAR_TAPS = (
     ((0.75, 0.25, 0), (0.25, 0.75, 0), (0, 0.75, 0.25)),
@@ -51,7 +53,7 @@ class _Nearest(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, x: Tensor, factor: int) -> Tensor:
         ctx.factor = factor
-        with torch.autocast(x.device.type, enabled=False):
+        with no_autocast(x.device):
             return F.interpolate(x, scale_factor=float(factor), mode='nearest')
 
     @staticmethod

@@ -10,7 +10,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from .folding import folded_copy
-from .hardware import RECENT_TORCH, inference_dtype, keep_freed_memory
+from .hardware import RECENT_TORCH, inference_dtype, no_autocast, tune_for_cpu
 
 MAX_GRAPHS = 32
 MAX_GRAPH_PIXELS = 2048 * 2048  # past this, launching the kernels is no part of the time
@@ -46,13 +46,13 @@ class FastNetwork:
     The maps that a call returns hold until the next call.
     """
 
-    def __init__(self, network: nn.Module) -> None:
+    def __init__(self, network: nn.Module, dtype: torch.dtype | None = None) -> None:
         self.device = next(network.parameters()).device
-        self.dtype = inference_dtype(self.device)
+        self.dtype = dtype or inference_dtype(self.device)
         if self.device.type == 'cpu':
-            keep_freed_memory()
+            tune_for_cpu()
         self.multiple = 64 if self.device.type == 'cuda' else 32
-        with torch.autocast(self.device.type, enabled=False), _no_autotuning():
+        with no_autocast(self.device), _no_autotuning():
             self.network = folded_copy(network).to(self.dtype, memory_format=torch.channels_last)
         self._graphs: dict[tuple[int, int], _Graph] = {}
         self._seen: Counter = Counter()
@@ -73,7 +73,7 @@ class FastNetwork:
         padded.zero_()[:, :, :height, :width] = image
         if graph is None:
             self._seen[shape] += 1
-            with torch.autocast(self.device.type, enabled=False), _no_autotuning():
+            with no_autocast(self.device), _no_autotuning():
                 if not self._worth_a_graph(shape):
                     return self.network(padded)
                 graph = self._graphs[shape] = self._capture(padded)

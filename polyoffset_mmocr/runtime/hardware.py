@@ -1,16 +1,20 @@
 """What the device at hand does fast."""
 
+import contextlib
 import ctypes
 import functools
 import importlib.util
 import platform
 import shutil
+import sys
 from collections.abc import Callable
 
 import numpy as np
 import torch
 from mmengine.dist import is_distributed
 from mmengine.utils import digit_version
+
+from ..machine import usable_cores
 
 # Compiling, fused optimisers on CPUs and most bf16 CPU kernels are dependable from here on.
 RECENT_TORCH = digit_version(torch.__version__) >= digit_version('2.4.0')
@@ -23,6 +27,34 @@ def has_bf16(device: torch.device) -> bool:
         return RECENT_TORCH and torch.cuda.get_device_capability(device)[0] >= 8
     checks = ('_is_avx512_bf16_supported', '_is_amx_tile_supported')
     return device.type == 'cpu' and any(getattr(torch.cpu, name, bool)() for name in checks)
+
+
+@functools.cache
+def default_device() -> str:
+    """Return ``cuda`` if there is a GPU that this torch has kernels for, and otherwise ``cpu``."""
+    if not torch.cuda.is_available():
+        return 'cpu'
+    try:
+        torch.ones(1, device='cuda').sum().item()
+    except RuntimeError as error:
+        cause = str(error).partition('\n')[0]
+        print(f'polyoffset: using the CPU, since the GPU cannot be used: {cause}', file=sys.stderr)
+        return 'cpu'
+    return 'cuda'
+
+
+def training_dtype(device: torch.device) -> torch.dtype:
+    """Return the fastest precision. GPUs from before bf16, such as the T4, have fast fp16."""
+    if has_bf16(device):
+        return torch.bfloat16
+    has_fp16 = device.type == 'cuda' and torch.cuda.get_device_capability(device)[0] == 7
+    return torch.float16 if has_fp16 else torch.float32
+
+
+def no_autocast(device: torch.device) -> contextlib.AbstractContextManager:
+    """Switch autocast off. Older torch refuses even that on other devices, such as Apple's."""
+    is_known = device.type in ('cpu', 'cuda')
+    return torch.autocast(device.type, enabled=False) if is_known else contextlib.nullcontext()
 
 
 def inference_dtype(device: torch.device) -> torch.dtype:
@@ -58,12 +90,14 @@ def upload(array: np.ndarray, device: torch.device) -> torch.Tensor:
 
 
 @functools.cache
-def keep_freed_memory() -> None:
-    """Have glibc reuse large freed blocks, and keep up to 1 GiB of them, for the whole process.
+def tune_for_cpu() -> None:
+    """Keep torch's threads within a container's quota, and have glibc reuse large freed blocks.
 
-    By default it maps every large activation afresh, and a CPU then spends a sixth of each pass
-    on page faults.
+    By default glibc maps every large activation afresh, and a CPU then spends a sixth of each pass
+    on page faults. It now keeps up to 1 GiB of them, for the whole process.
     """
+    if torch.get_num_threads() > usable_cores():
+        torch.set_num_threads(usable_cores())
     if platform.libc_ver()[0] == 'glibc':
         trim_threshold, mmap_max = -1, -4  # from malloc.h
         mallopt = ctypes.CDLL(None).mallopt

@@ -12,7 +12,14 @@ from mmocr.registry import MODELS
 from ..errors import InputError
 from ..paths import BUNDLED, pretrained, training_config
 from .configs import load_config
-from .weights import load_weights, read_weights
+from .hardware import default_device
+from .stored_config import stored_setting
+from .weights import check_finite, load_weights, read_checkpoint
+
+STORED_SETTINGS = (
+    *('two_sizes', 'data_preprocessor.size', 'det_head.postprocessor'),
+    *('det_head.alphas', 'det_head.border', 'det_head.log_offset'),
+)
 
 
 def load_detector(
@@ -27,9 +34,13 @@ def load_detector(
     """
     target = _device(device)
     init_default_scope('mmocr')
+    lacks_config = weights and (model is None or isinstance(model, str) and model in BUNDLED)
     cfg, weights = _config_and_weights(model, weights)
-    detector = _build(cfg)
-    tensors = read_weights(weights, trusted)
+    checkpoint = read_checkpoint(weights, trusted)
+    if lacks_config:
+        _take_stored_settings(cfg, checkpoint)
+    detector, tensors = _build(cfg), checkpoint['state_dict']
+    check_finite(tensors, str(weights))
     try:
         load_weights(detector, tensors, str(weights))
     except InputError as error:
@@ -41,7 +52,7 @@ def load_detector(
 
 def _device(name: str | None) -> torch.device:
     try:
-        device = torch.device(name or ('cuda' if torch.cuda.is_available() else 'cpu'))
+        device = torch.device(name or default_device())
         torch.empty(0, device=device)
     except (RuntimeError, AssertionError, ImportError) as error:
         cause = str(error).partition('\n')[0]
@@ -62,6 +73,16 @@ def _config_and_weights(model: Any, weights: Any) -> tuple[Config, str]:
     if weights is None:
         raise InputError('A config needs its weights too (--weights).')
     return load_config(model) if is_path else Config(dict(model)), weights
+
+
+def _take_stored_settings(cfg: Config, checkpoint: dict) -> None:
+    """Detect as the checkpoint's own config did. It may set values, but not choose classes."""
+    for key in STORED_SETTINGS:
+        value = stored_setting(checkpoint, f'model.{key}')
+        if isinstance(value, dict):
+            value = {k: v for k, v in value.items() if k not in ('type', '_scope_')}
+        if value is not None:
+            cfg.merge_from_dict({f'model.{key}': value})
 
 
 def _build(cfg: Config) -> Any:

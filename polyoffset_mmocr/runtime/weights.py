@@ -38,18 +38,27 @@ def local_file(source: str | os.PathLike) -> Path:
     path = Path(source).expanduser()
     if not path.is_file():
         raise InputError(f'{source}: no such weights file')
+    if path.name == 'last_checkpoint':  # MMEngine's pointer to the newest one
+        named = Path(path.read_text(encoding='utf-8').strip())
+        moved = path.with_name(named.name)
+        return local_file(moved if moved.is_file() else named)
     return path
 
 
 def read_weights(source: str | os.PathLike, trusted: bool = False) -> Weights:
-    """Read a safetensors file, or the ``state_dict`` of a checkpoint.
+    """Read a safetensors file, or the ``state_dict`` of a checkpoint."""
+    return read_checkpoint(source, trusted)['state_dict']
+
+
+def read_checkpoint(source: str | os.PathLike, trusted: bool = False) -> dict:
+    """Return the ``state_dict`` and the ``meta`` of a checkpoint, or of plain weights.
 
     Before torch 2.6, ``weights_only`` is no safeguard, so there a checkpoint must be ``trusted``.
     """
     path = local_file(source)
     try:
         if path.suffix == '.safetensors':
-            return load_file(path)
+            return dict(state_dict=load_file(path), meta={})
         guarded = digit_version(torch.__version__) >= digit_version('2.6.0')
         if not guarded and not trusted:
             raise InputError(
@@ -67,11 +76,17 @@ def read_weights(source: str | os.PathLike, trusted: bool = False) -> Weights:
     weights = content.get('state_dict', content) if isinstance(content, dict) else None
     if not isinstance(weights, dict) or not all(isinstance(x, Tensor) for x in weights.values()):
         raise InputError(f'{source} holds no state_dict')
-    return weights
+    return dict(state_dict=weights, meta=content.get('meta', {}))
 
 
 def _some(names: list[str]) -> str:
     return ', '.join(names[:3]) + (f' and {len(names) - 3} more' if len(names) > 3 else '')
+
+
+def check_finite(weights: Weights, name: str) -> None:
+    """A ReLU can swallow a NaN, and the network would then find no text and say nothing."""
+    if broken := [key for key, x in weights.items() if not x.isfinite().all()]:
+        raise InputError(f'{name}: there is NaN or infinity in {_some(broken)}')
 
 
 def load_weights(module: nn.Module, weights: Weights, name: str = 'The weights') -> None:
@@ -87,6 +102,7 @@ def load_weights(module: nn.Module, weights: Weights, name: str = 'The weights')
     if any(problems.values()):
         detail = '; '.join(f'{kind}: {_some(keys)}' for kind, keys in problems.items() if keys)
         raise InputError(f'{name} and this {type(module).__name__} do not match ({detail})')
+    check_finite(weights, name)
     with torch.no_grad():
         for key, tensor in own.items():
             tensor.copy_(weights[key])

@@ -58,9 +58,7 @@ def build(path: str, args: argparse.Namespace, scratch: Path) -> Callable:
 def run(args: argparse.Namespace) -> None:
     warnings.simplefilter('ignore')
     images = detectors.read_set(args.labels, args.images)
-    print(
-        f'ICDAR2015 protocol, {len(images)} images, long side {args.size or "any"}, on {args.device}'
-    )
+    print(f'By IoU, {len(images)} images, long side {args.size or "any"}, on {args.device}')
     print('path     precision  recall       F  difference  ms an image')
     first = None
     for path in args.paths:
@@ -70,7 +68,10 @@ def run(args: argparse.Namespace) -> None:
         with torch.backends.cudnn.flags(enabled=True, allow_tf32=path != 'fp32'):
             found = inferencer([image.path for image in images], progress_bar=False)['predictions']
         ms = 1000 * (time.perf_counter() - start) / len(images)
-        score = Scorer(x.sample(**words) for x, words in zip(images, found, strict=True)).score()
+        score = Scorer(
+            x.sample(words['polygons'], words['scores'])
+            for x, words in zip(images, found, strict=True)
+        ).score()
         precision, recall, hmean = (100 * figure for figure in score[:3])
         first = hmean if first is None else first
         print(

@@ -25,7 +25,7 @@ from mmocr.apis import TextDetInferencer
 
 from polyoffset_mmocr import PolyOffsetInferencer, Predictor, pretrained
 from polyoffset_mmocr.apis.detect import write_detections
-from polyoffset_mmocr.apis.detect.outputs import Writer
+from polyoffset_mmocr.apis.detect.writer import Writer
 from polyoffset_mmocr.files.images import read_image
 from polyoffset_mmocr.files.inputs import find_images
 from polyoffset_mmocr.inference.stream import detect_each
@@ -131,10 +131,8 @@ class Bench:
         predictor(self.files[:WARM_UP_CALLS])
         for workers in (1, 2, 4, 8):
             start = time.perf_counter()
-            list(detect_each(predictor.find_words, self.files, lambda *_: None, workers))
-            print(
-                f'{workers} workers: {len(self.files) / (time.perf_counter() - start):7.1f} a second'
-            )
+            list(detect_each(predictor.find_text, self.files, lambda *_: None, workers))
+            print(f'{workers} workers: {len(self.files) / (time.perf_counter() - start):7.1f}/s')
 
 
 def run(args: argparse.Namespace) -> None:

@@ -14,6 +14,7 @@ import mmengine
 
 from polyoffset_mmocr import Predictor
 from polyoffset_mmocr.decoding.rescorer import Rescorer
+from polyoffset_mmocr.decoding.text import arrange
 from polyoffset_mmocr.engine.validation import LOWEST_THRESHOLD
 from polyoffset_mmocr.evaluation import Sample, Scorer
 from polyoffset_mmocr.evaluation.protocols import PROTOCOLS
@@ -55,8 +56,8 @@ def scorers(predictor: Predictor, decoders: dict[str, Any], labels: Path) -> dic
         truth = true_words(record, PROTOCOLS['icdar2015'])
         looks = predictor.looks(image)
         for name, decoder in decoders.items():
-            found = words_of_looks(looks, decoder)
-            samples[name].append(Sample(*truth, *found))
+            found = arrange(words_of_looks(looks, decoder), decoder.follow_lines)
+            samples[name].append(Sample(*truth, found.polygons, found.scores))
     return {name: Scorer(found) for name, found in samples.items()}
 
 

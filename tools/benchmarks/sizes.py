@@ -38,7 +38,8 @@ def score_pages(predictors: dict[str, Predictor], pages: Iterable[rendered.Page]
     samples: list[list[Sample]] = [[] for _ in predictors]
     for page in pages:
         for own, predictor in zip(samples, predictors.values(), strict=True):
-            own.append(Sample(page.boxes, [False] * len(page.boxes), *predictor(page.pixels())))
+            found = predictor(page.pixels())
+            own.append(Sample(page.boxes, [False] * len(page.boxes), found.polygons, found.scores))
     return [Scorer(own).score() for own in samples]
 
 

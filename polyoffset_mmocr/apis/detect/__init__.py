@@ -10,10 +10,10 @@ from typing import Any
 from tqdm import tqdm
 
 from ...errors import InputError
-from ...files.inputs import ImageFile, find_images
+from ...files.inputs import ImageFile, Inputs, find_images
 from ...inference.predictor import Predictor
 from ...inference.stream import Detection, detect_each
-from .outputs import Writer
+from .writer import Writer
 
 
 @dataclass
@@ -26,7 +26,7 @@ class Summary:
 
 
 def detect(
-    inputs: str | os.PathLike | Iterable[str | os.PathLike],
+    inputs: Inputs,
     out: str | os.PathLike,
     outputs: Collection[str] = ('pictures',),
     tile: int | None = None,
@@ -38,10 +38,18 @@ def detect(
     With ``tile``, images keep their size and go through in tiles of at most that side.
     ``model_options`` are those of ``Predictor``.
     """
-    sources = find_images([inputs] if isinstance(inputs, str | os.PathLike) else inputs)
+    sources, writer = plan_results(inputs, out, outputs)
+    return write_detections(Predictor(tile=tile, **model_options), sources, writer, progress)
+
+
+def plan_results(
+    inputs: Inputs, out: str | os.PathLike, outputs: Collection[str]
+) -> tuple[list[ImageFile], Writer]:
+    """List the images, and check that their results would replace nothing else."""
+    sources = find_images(inputs)
     writer = Writer(out, outputs)
     writer.prepare(sources)
-    return write_detections(Predictor(tile=tile, **model_options), sources, writer, progress)
+    return sources, writer
 
 
 def write_detections(
@@ -56,10 +64,10 @@ def write_detections(
             if error.errno == errno.ENOSPC:  # every later image would fail too
                 raise
             raise InputError(f'{sources[index].path}: {error}') from error
-        return len(found.words.polygons)
+        return len(found.text.polygons)
 
     summary = Summary()
-    results = detect_each(predictor.find_words, sources, finish)
+    results = detect_each(predictor.find_text, sources, finish)
     for result in tqdm(
         results, total=len(sources), unit='image', disable=None if progress else True
     ):

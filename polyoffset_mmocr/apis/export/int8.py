@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ...decoding.decoder import Words
+from ...decoding.text import Text
 from ...errors import InputError
 from ...evaluation import Sample, Scorer
 from ...files.inputs import AnyImage
@@ -59,9 +59,9 @@ def quantise(
     return graph
 
 
-def _agreement(expected: Iterable[Words], found: Iterable[Words]) -> float:
+def _agreement(expected: Iterable[Text], found: Iterable[Text]) -> float:
     samples = [
-        Sample(truth, [False] * len(truth), *words)
-        for (truth, _), words in zip(expected, found, strict=True)
+        Sample(truth.polygons, [False] * len(truth.polygons), words.polygons, words.scores)
+        for truth, words in zip(expected, found, strict=True)
     ]
     return Scorer(samples).score().hmean

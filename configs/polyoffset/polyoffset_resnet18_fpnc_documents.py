@@ -1,0 +1,38 @@
+# The second stage of the bundled default model: half an hour on two CPU cores, which teaches it
+# forms, tables, receipts and displays. Scenes stay in the mix, so that it does not forget them.
+_base_ = ['polyoffset_resnet18_fpnc_mixed.py']
+
+load_from = 'work_dirs/polyoffset_resnet18_fpnc_mixed/iter_15000.pth'
+model = dict(frozen_norm=True, backbone=dict(frozen_stages=1))
+
+_icdar, _totaltext, _signs = _base_.train_dataloader.dataset.sources
+_icdar.update(weight=0.24, scale=(0.6, 2.6))
+_totaltext.update(weight=0.24, scale=(0.27, 1.2))
+_signs.update(weight=0.16, scale=(0.5, 1.4), reuse=4)
+_signs.dataset.kinds = dict(scene=0.45, display=0.3, placard=0.25)
+_pages = dict(
+    dataset=dict(
+        type='SyntheticTextDataset',
+        fonts='data/fonts',
+        kinds=dict(form=0.2, receipt=0.25, table=0.2, document=0.17, cjk=0.13, screenshot=0.05),
+    ),
+    weight=0.22,
+    size=704,
+    scale=(0.7, 1.9),
+    reuse=4,
+)
+_forms = dict(
+    dataset=dict(type='OCRDataset', data_root='data/funsd', ann_file='textdet_train.json'),
+    weight=0.14,
+    size=1000,
+    scale=(0.75, 2.2),
+)
+train_dataloader = dict(
+    batch_size=8,
+    dataset=dict(sources=[_icdar, _totaltext, _signs, _pages, _forms], crop_size=288, mosaic=0),
+)
+train_cfg = dict(max_iters=100000, max_minutes=34)
+optim_wrapper = dict(
+    optimizer=dict(lr=2e-4, weight_decay=0.01), paramwise_cfg=dict(backbone_lr_mult=0.25)
+)
+auto_scale_lr = dict(base_batch_size=8)

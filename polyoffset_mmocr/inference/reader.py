@@ -1,0 +1,68 @@
+"""From an image to its text: a ``Predictor`` with a recogniser after it."""
+
+import dataclasses
+from typing import Any
+
+import numpy as np
+
+from ..decoding.text import Text
+from ..geometry.centerline import straighten
+from ..geometry.orientation import inverse_orientation, orient_image, orient_points
+from ..geometry.word_frames import WordFrames
+from .predictor import Predictor
+from .recogniser import RapidRecogniser, Recogniser
+
+TRIAL_WORDS = 6
+CLEARLY_BETTER = 0.05  # in the recogniser's mean score
+# The EXIF orientation that sets a page upright, by the angle in which its text reads.
+_UPRIGHT = {0: 1, 90: 8, 180: 3, 270: 6}
+
+
+class Reader(Predictor):
+    """A ``Predictor`` whose results also have ``texts``. ``str()`` of one is the image's text.
+
+    A page that lies on its side or upside down is read as an upright one.
+
+    Args:
+        recogniser: Takes straightened BGR crops to ``Reading``s. By default it is RapidOCR's.
+    """
+
+    def __init__(self, *args: Any, recogniser: Recogniser | None = None, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.recogniser = recogniser or RapidRecogniser(options.get('device'))
+
+    def _words(self, image: np.ndarray) -> Text:
+        text = super()._words(image)
+        if angle := self._page_angle(image, text):
+            image = orient_image(image, _UPRIGHT[angle])
+            text = super()._words(image)
+        texts = [reading.text for reading in self.recogniser(text.crops(image))]
+        back, size = inverse_orientation(_UPRIGHT[angle]), (image.shape[1], image.shape[0])
+        polygons = [
+            orient_points(x.reshape(-1, 2), back, size).astype(np.float32).ravel()
+            for x in text.polygons
+        ]
+        angles = (text.angles + angle + 180) % 360 - 180
+        return dataclasses.replace(text, polygons=polygons, angles=angles, texts=texts)
+
+    def _page_angle(self, image: np.ndarray, text: Text) -> int:
+        """Return the quarter turn in which most of the text reads.
+
+        The words' shapes give its axis, and the recogniser tells which way along it.
+        """
+        if not text.polygons:
+            return 0
+        frames = WordFrames.around([polygon.reshape(-1, 2) for polygon in text.polygons])
+        letters, is_down = frames.length / frames.height, np.abs(np.abs(text.angles) - 90) < 45
+        axis = 90 if letters[is_down].sum() > 2 * letters[~is_down].sum() else 0
+        own = np.flatnonzero((is_down == bool(axis)) & (letters > 1.5))
+        # Words of five or six letters are enough to tell, and cost little to read.
+        own = own[np.argsort(np.abs(np.log(letters[own] / 4)) - 5 * text.scores[own])[:TRIAL_WORDS]]
+        if not len(own):
+            return 0
+        crops = [straighten(image, text.polygons[index], angle=axis) for index in own]
+        forwards = np.mean([reading.score for reading in self.recogniser(crops)])
+        if forwards > 1 - CLEARLY_BETTER and not axis:
+            return 0
+        backwards = np.mean([x.score for x in self.recogniser([x[::-1, ::-1] for x in crops])])
+        return axis + 180 * int(backwards > forwards + (0 if axis else CLEARLY_BETTER))

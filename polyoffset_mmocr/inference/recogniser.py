@@ -1,0 +1,64 @@
+"""RapidOCR's recogniser, run from the ONNX file in its package."""
+
+from collections.abc import Callable, Sequence
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from ..errors import InputError
+from .onnx_network import onnx_session
+
+HEIGHT = 48
+LEAST_WIDTH = 64
+BATCH_WIDTH = 1600  # the most pixels of width in one batch, which then stays in the cache
+
+
+class Reading(NamedTuple):
+    text: str
+    score: float
+
+
+Recogniser = Callable[[Sequence[np.ndarray]], list[Reading]]
+
+
+class RapidRecogniser:
+    """Reads straightened BGR crops. Threads may share one."""
+
+    def __init__(self, device: str | None = None) -> None:
+        spec = find_spec('rapidocr')
+        files = (
+            sorted(Path(spec.origin).parent.glob('models/*_rec_*.onnx'))
+            if spec and spec.origin
+            else []
+        )
+        if not files:
+            raise InputError(
+                "Reading needs a recogniser. Install the extra [read], or name MMOCR's with --rec."
+            )
+        self._session = onnx_session(files[-1].read_bytes(), device if device == 'cpu' else None)
+        characters = self._session.get_modelmeta().custom_metadata_map['character']
+        self._characters = np.array(['', *characters.splitlines(), ' '], object)
+
+    def __call__(self, crops: Sequence[np.ndarray]) -> list[Reading]:
+        widths = [max(round(crop.shape[1] * HEIGHT / crop.shape[0]), 1) for crop in crops]
+        waiting, readings = sorted(range(len(crops)), key=widths.__getitem__), {}
+        while waiting:  # from the widest, in batches of like widths
+            width = max(widths[waiting[-1]], LEAST_WIDTH)
+            batch = [waiting.pop() for _ in range(min(max(BATCH_WIDTH // width, 1), len(waiting)))]
+            pixels = np.zeros((len(batch), 3, HEIGHT, width + 8), np.float32)
+            for row, index in zip(pixels, batch, strict=True):
+                resized = cv2.resize(crops[index], (widths[index], HEIGHT))
+                row[:, :, : widths[index]] = resized.transpose(2, 0, 1) / np.float32(127.5) - 1
+            (chances,) = self._session.run(None, {self._session.get_inputs()[0].name: pixels})
+            readings.update(zip(batch, map(self._best_path, chances), strict=True))
+        return [readings[index] for index in range(len(crops))]
+
+    def _best_path(self, chances: np.ndarray) -> Reading:
+        """Take the likeliest class at each step, and drop repeats and blanks."""
+        classes = chances.argmax(1)
+        steps = np.flatnonzero((classes != 0) & (np.diff(classes, prepend=0) != 0))
+        text = ''.join(self._characters[classes[steps]]).strip()
+        return Reading(text, float(chances[steps, classes[steps]].mean()) if text else 0.0)

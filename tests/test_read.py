@@ -1,0 +1,109 @@
+"""From images and PDFs to text."""
+
+import json
+from pathlib import Path
+
+import mmocr
+import numpy as np
+import pytest
+from mmengine import Config
+from mmocr.apis import MMOCRInferencer, TextDetInferencer, TextRecInferencer
+from model_parts import iou
+from PIL import Image, ImageDraw, ImageFont
+from safetensors.torch import save_file
+
+from polyoffset_mmocr import PolyOffsetInferencer, PolyOffsetOCRInferencer, Reader, pretrained
+from polyoffset_mmocr.apis.evaluate import evaluate
+from polyoffset_mmocr.cli import run
+
+TEXT = 'Fresh bread today\nTotal 16108.60\nThank you\n'
+MMOCR_CONFIGS = Path(mmocr.__file__).parent / '.mim' / 'configs'
+CRNN = str(MMOCR_CONFIGS / 'textrecog/crnn/crnn_mini-vgg_5e_mj.py')
+
+
+@pytest.fixture(scope='module')
+def page():
+    image = Image.new('RGB', (400, 240), 'white')
+    ImageDraw.Draw(image).text((30, 30), TEXT, 'black', ImageFont.load_default(32), spacing=20)
+    return image
+
+
+@pytest.fixture(scope='module')
+def reader():
+    pytest.importorskip('rapidocr')
+    return Reader(device='cpu')
+
+
+@pytest.mark.parametrize('turns', range(4))
+def test_a_turned_page_reads_as_an_upright_one(reader, page, turns):
+    upright, image = reader(page), np.rot90(np.array(page), -turns)
+    text = reader(image)
+    assert str(text) == TEXT and np.cos(np.radians(text.angles - 90 * turns)).min() > 0.99
+    for crop, expected in zip(text.crops(image), upright.crops(np.array(page)), strict=True):
+        assert np.abs(crop.astype(int) - expected).mean() < 2
+
+
+def test_read_writes_text_for_each_page_and_names_what_it_cannot_open(
+    reader, page, tmp_path, capsys
+):
+    page.save(tmp_path / 'a.pdf', save_all=True, append_images=[page.rotate(180)], resolution=200)
+    Image.new('RGB', (50, 50)).save(tmp_path / 'blank.png')
+    locked, out = Path(__file__).with_name('files') / 'locked.pdf', tmp_path / 'out'
+    assert run(['read', str(locked), str(tmp_path), f'--out={out}', '--lines']) == 1
+    assert 'locked.pdf' in capsys.readouterr().err
+    assert [(out / f'{x}.txt').read_text() for x in ('a', 'a.page2', 'blank')] == [TEXT, TEXT, '']
+    record = json.loads((out / 'a.page2.json').read_text())
+    assert (record['texts'], record['frame'], record['dpi']) == (TEXT.splitlines(), 1, 200)
+
+
+def test_read_takes_an_mmocr_recogniser(page, tmp_path):
+    model = TextRecInferencer(CRNN, device='cpu').model
+    model.decoder.decoder[-1].embedding.bias.data[7] = 1e3  # it reads everything as "7"
+    save_file(model.state_dict(), tmp_path / 'crnn.safetensors')
+    page.save(tmp_path / 'a.png')
+    command = ['read', str(tmp_path), f'--out={tmp_path}', f'--rec={CRNN}']
+    assert run(command) == run([*command[:-1], '--rec=nothing']) == 1
+    assert run([*command, f'--rec-weights={tmp_path}/crnn.safetensors']) == 0
+    assert (tmp_path / 'a.txt').read_text() == '7 7 7\n7 7\n7 7\n'
+
+
+def test_the_ocr_inferencer_feeds_straight_crops_in_order_and_then_kie(page, tmp_path):
+    kie = Config.fromfile(MMOCR_CONFIGS / 'kie/sdmgr/sdmgr_novisual_60e_wildreceipt.py')
+    ocr = PolyOffsetOCRInferencer(rec=CRNN, kie=kie, device='cpu')
+    assert isinstance(ocr, MMOCRInferencer)
+    page.rotate(20, expand=True, fillcolor='white').save(tmp_path / 'a.png')
+    crops, recognise = [], ocr.textrec_inferencer.preprocess
+    ocr.textrec_inferencer.preprocess = lambda x, **kw: crops.extend(x) or recognise(x, **kw)
+    found, blank = ocr([tmp_path / 'a.png', np.zeros((40, 40, 3), np.uint8)])['predictions']
+    assert (
+        found['lines'] == [0, 0, 0, 1, 1, 2, 2] and blank['rec_texts'] == blank['kie_labels'] == []
+    )
+    assert len(found['rec_texts']) == len(found['kie_labels']) == len(crops) == 7
+    assert max(crop.shape[0] for crop in crops) < 48  # an upright box round a tilted word is taller
+
+    ocr = PolyOffsetOCRInferencer(rec=CRNN, device='cpu')
+    ocr(tmp_path / 'a.png', out_dir=str(tmp_path), save_pred=True, save_vis=True)
+    saved = json.loads((tmp_path / 'preds/a.json').read_text())
+    assert min(map(iou, saved['det_polygons'], found['det_polygons'])) > 0.99
+    assert (tmp_path / 'vis/a.jpg').exists()
+
+
+@pytest.mark.parametrize('kind', ['ours', 'TextDetInferencer', 'MMOCRInferencer'])
+def test_saved_results_of_a_turned_photo_are_scored_in_the_labels_frame(page, tmp_path, kind):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    page.rotate(90, expand=True).save(photo := tmp_path / 'a.jpg', exif=exif)
+    assert run(['detect', str(photo), f'--out={tmp_path}/found', '--model=small']) == 0
+    words = np.array(json.loads((tmp_path / 'found/a.json').read_text())['polygons'])
+    stored = np.dstack([words[:, 1::2], page.width - words[:, ::2]]).reshape(-1, 8)
+    (tmp_path / 'gt').mkdir()
+    (tmp_path / 'gt/gt_a.txt').write_text(
+        ''.join(','.join(map(str, x)) + ',word\n' for x in stored)
+    )
+    inferencer = {
+        'ours': lambda *_: PolyOffsetInferencer('small'),
+        'TextDetInferencer': TextDetInferencer,
+        'MMOCRInferencer': MMOCRInferencer,
+    }[kind](*pretrained('small'))
+    inferencer(str(photo), out_dir=str(tmp_path), save_pred=True)
+    assert evaluate(tmp_path / 'gt', tmp_path / 'preds').summary['hmean'] == 1
