@@ -1,6 +1,7 @@
 """Writes the same few words in every label format."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 from PIL import Image
@@ -126,5 +127,40 @@ def mmocr(folder, name, words):
     return write(folder / 'labels.json', json.dumps(content, indent=1))
 
 
+def cvat(folder, name, words, shapes=''):
+    for polygon, text in words:
+        outline = ';'.join(map(commas, points(polygon)))
+        attribute = f'<attribute name="Text">{text}</attribute>'
+        shapes += f'<polygon label="word" points="{outline}">\n{attribute}\n</polygon>\n'
+    image = f'<image id="0" name="{name}.jpg">\n{shapes}</image>'
+    text = f'<?xml version="1.0" encoding="utf-8"?>\n<annotations>\n{image}\n</annotations>\n'
+    return write(folder / 'annotations.xml', text)
+
+
+def studio_result(region, value):
+    return dict(id=region, original_width=SIZE[0], original_height=SIZE[1], value=value)
+
+
+def label_studio(folder, name, words, **fields):
+    results = []
+    for index, (polygon, text) in enumerate(words):
+        outline = dict(points=(np.divide(points(polygon), SIZE) * 100).tolist())
+        results += [studio_result(f'r{index}', outline | more) for more in ({}, dict(text=[text]))]
+    task = dict(annotations=[dict(result=results)], data=dict(ocr=f'/data/upload/1/{name}.jpg'))
+    return write(folder / 'export.json', json.dumps([task | fields], indent=1))
+
+
+def labelled(folder, names, writer=labelme):
+    for name in names:
+        writer(photo(folder / f'{name}.jpg').parent, name, WORDS)
+    return folder
+
+
+def contents(folder):
+    paths = filter(Path.is_file, folder.rglob('*'))
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
 TEXT_WRITERS = [icdar2015, mlt, totaltext, ctw1500_text, ctw1500_xml, labelme, ppocr, coco, mmocr]
+TEXT_WRITERS += [cvat, label_studio]
 WRITERS = [*TEXT_WRITERS, totaltext_mat, synthtext]

@@ -67,7 +67,7 @@ VARIATIONS = {
     'blank lines': lambda text: '\n' + text.replace('\n', '\n \n'),
     'no last newline': str.rstrip,
     'spaces': lambda text: re.sub(',(?!000)', ', ', text),
-    'decimals': lambda text: re.sub(r'\b([15]0)\b', r'\1.0', text),
+    'decimals': lambda text: re.sub(r'\b([15]0)\b(?!\.)', r'\1.0', text),
 }
 
 
@@ -139,10 +139,10 @@ def test_any_word_comes_back_as_written(writer, polygon, text):
 @pytest.mark.parametrize(
     ('line', 'cause'),
     [
-        (b'1,2,3,4,5,6,7,word', 'found 8 comma-separated fields'),
-        (b'1,2,3,4,5,6,7,8O,word', "expected a coordinate, found '8O'"),
-        (b'1,2,3,4,5,6,7,nan,word', "expected a coordinate, found 'nan'"),
-        (b'1,2,3,4,5,6,7,8,9,10,11,12,word', 'four points'),
+        (b'1,2,3,4,5,6,7,word', "found 7 and then 'word'"),
+        (b'1,2,3,4,5,6,7,8O,word', "found 7 and then '8O'"),
+        (b'1,2,3,4,5,6,7,nan,word', "found 7 and then 'nan'"),
+        (b'1,2,3,4,5,6,7', 'found 7 and no more'),
         (b'1,2,3,4,5,6,7,8,caf\xe9', 'not UTF-8'),
     ],
 )
@@ -213,7 +213,7 @@ def test_coco_annotations(tmp_path):
         ([13, 9, 13, 13, 11, 13, 11, 9], '42', False),
         ([0, 0, 4, 0, 4, 2, 0, 2], '', True),
     ]
-    with pytest.raises(InputError, match='annotation 1: .*run-length'):
+    with pytest.raises(InputError, match='annotation 1: the mask is empty'):
         read_labels(files.coco(tmp_path, 'a', [], [mask]))
 
 
@@ -221,7 +221,8 @@ def test_coco_annotations(tmp_path):
 def test_each_format_has_its_rule_on_exif(tmp_path, writer):
     writer(photo(tmp_path / '1001.jpg', orientation=6).parent, '1001', WORDS)
     (record,) = read_labels(tmp_path)['train']
-    expected = (6, 80, 120) if writer in (files.labelme, files.ppocr) else (1, 120, 80)
+    turns = writer in (files.labelme, files.ppocr, files.cvat)
+    expected = (6, 80, 120) if turns else (1, 120, 80)
     assert (record.get('orientation', 1), record['width'], record['height']) == expected
 
 

@@ -1,7 +1,8 @@
 """Convert labels to MMOCR's JSON, and write a config that fine-tunes on them.
 
-Reads ICDAR2015, MLT, Total-Text, CTW1500, SynthText, labelme, PPOCRLabel, COCO and MMOCR labels.
-The format and the splits are recognised, and no image is copied.
+Reads what labelme, X-AnyLabeling, CVAT, Label Studio, PPOCRLabel and Roboflow export, COCO, YOLO
+and MMOCR labels, and ICDAR2015, MLT, Total-Text, CTW1500, SynthText, FUNSD and SROIE.
+The format and the splits are recognised, and the images stay where they are.
 """
 
 import argparse
@@ -18,7 +19,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar='F',
         help='hold out this share of the training images for validation, such as 0.1',
     )
-    add('--seed', type=int, default=0, help='chooses the validation images (default: 0)')
+    add(
+        '--test-fraction',
+        type=float,
+        default=0,
+        metavar='F',
+        help='hold out this share of the training images for the final score',
+    )
+    add('--seed', type=int, default=0, help='chooses the held-out images (default: 0)')
     add(
         '--skip-missing',
         action='store_true',

@@ -2,7 +2,9 @@
 
 import hashlib
 import math
+import os
 import statistics
+from collections.abc import Collection
 from pathlib import Path
 
 from ...paths import pretrained, training_config
@@ -47,11 +49,9 @@ default_hooks = dict(logger=dict(interval=20))
 log_processor = dict(window_size=20)
 
 {validation}
-test_dataloader = dict(dataset=dict(data_root=data_root, ann_file='textdet_{tested}.json'))
+{testing}
 """
-_VALIDATION = (
-    "val_dataloader = dict(dataset=dict(data_root=data_root, ann_file='textdet_val.json'))"
-)
+_LOADER = "{}_dataloader = dict(dataset=dict(data_root=data_root, ann_file='textdet_{}.json'))"
 _NO_VALIDATION = 'val_dataloader = val_evaluator = val_cfg = None  # --val-fraction cuts a split'
 
 
@@ -66,19 +66,27 @@ def _signed(body: str) -> str:
 
 def is_edited(path: Path) -> bool:
     """Tell whether there is a file here other than a config just as ``config_text`` made it."""
-    if not path.exists():
-        return False
+    if not path.is_file():
+        return os.path.lexists(path)
     text = path.read_text(encoding='utf-8', errors='replace')
     return text != _signed(text.partition('\n')[2])
 
 
+def loader_lines(splits: Collection[str]) -> tuple[str, str]:
+    """Return the lines that choose the images for validation, and those for testing."""
+    tested = 'val' if 'val' in splits and 'test' not in splits else 'test'
+    validation = _LOADER.format('val', 'val') if 'val' in splits else _NO_VALIDATION
+    return validation, _LOADER.format('test', tested)
+
+
 def config_text(out: Path, splits: dict[str, list[Entry]]) -> str:
     """Return a config for these splits, whose training images have some word to learn."""
-    train = [entry for entry in splits['train'] if entry.words > entry.ignored]
+    train = [entry for entry in splits['train'] if entry.learnt]
     # Training ignores a word that is mostly outside the crop, so lines of text need large crops.
     longest = statistics.median(entry.longest for entry in train)
     crop_size = min(max(128 * math.ceil(0.75 * longest / 128), 256), 512)
-    curved = sum(entry.curved for entry in train) / sum(e.words - e.ignored for e in train)
+    curved = sum(entry.curved for entry in train) / sum(entry.learnt for entry in train)
+    validation, testing = loader_lines(splits)
     body = _TEMPLATE.format(
         base=_literal(training_config()),
         weights=_literal(pretrained()[1]),
@@ -88,7 +96,7 @@ def config_text(out: Path, splits: dict[str, list[Entry]]) -> str:
         batch_size=8 if crop_size == 256 else 4,
         crop_size=crop_size,
         steps=min(200 * math.ceil(len(train) / 20), 3000),
-        validation=_VALIDATION if 'val' in splits else _NO_VALIDATION,
-        tested='val' if 'val' in splits and 'test' not in splits else 'test',
+        validation=validation,
+        testing=testing,
     )
     return _signed(body)

@@ -4,70 +4,77 @@ The format has no rule on EXIF orientation, and tools differ. MMOCR's parser is 
 images without text, every polygon of an annotation but the first, and the folders in image paths.
 """
 
-import math
 from collections.abc import Iterator
 from typing import Any
 
 from .files import LabelFile
+from .label_studio import uploaded_name
+from .masks import from_runs, mask_outline, unpack_runs
 from .records import (
-    DONT_CARE,
     Format,
     Instance,
     Label,
-    flatten,
+    described,
+    flagged,
     instance,
     number,
     rectangle,
+    rotated,
     stated_size,
-    transcription,
 )
 
 
-def _box(bbox: list[Any], degrees: float) -> list[float]:
-    """Return the corners of (x, y, width, height), turned clockwise about its centre as in CVAT."""
+def _box(bbox: list[Any], degrees: Any) -> list[float]:
     x, y, width, height = map(number, bbox)
-    corners = rectangle([x, y, x + width, y + height])
-    if not degrees:
-        return corners
-    centre = complex(x + width / 2, y + height / 2)
-    turn = complex(math.cos(math.radians(degrees)), math.sin(math.radians(degrees)))
-    points = [(complex(*corners[i : i + 2]) - centre) * turn + centre for i in (0, 2, 4, 6)]
-    return flatten((round(point.real, 2), round(point.imag, 2)) for point in points)
+    return rotated(rectangle([x, y, x + width, y + height]), number(degrees or 0))
 
 
-def _words(annotation: dict[str, Any], category: Any) -> list[Instance]:
-    fields = (annotation.get('attributes') or {}) | annotation
-    text = transcription(fields.get('text', fields.get('transcription')))
-    ignore = bool(fields.get('iscrowd') or fields.get('ignore')) or DONT_CARE in (text, category)
+def _mask(segmentation: dict[str, Any]) -> list[float]:
+    counts, (height, width) = segmentation['counts'], segmentation['size']
+    runs = unpack_runs(counts) if isinstance(counts, str) else counts
+    return mask_outline(from_runs(runs, width, height).T)
+
+
+def _words(annotation: dict[str, Any], category: Any, **of_polygons: Any) -> list[Instance]:
+    attributes = annotation.get('attributes') or {}
+    fields = attributes | annotation
+    text, ignored_for = described(fields, category)
     polygons = annotation.get('segmentation')
-    if polygons and isinstance(polygons, dict):
-        if not ignore:
-            raise ValueError('the segmentation is a run-length mask; export polygons instead')
-        polygons = None
-    if not polygons or polygons == [[]]:
-        polygons = [_box(annotation['bbox'], number(fields.get('rotation') or 0))]
-    elif not isinstance(polygons[0], list):
-        polygons = [polygons]
-    return [instance(polygon, text, ignore) for polygon in polygons]
+    is_mask = bool(polygons) and isinstance(polygons, dict)
+    # CVAT, which gives every shape the attribute `occluded`, calls every mask a crowd.
+    if not (is_mask and 'occluded' in attributes):
+        ignored_for = ignored_for or flagged(fields, 'iscrowd')
+    if not polygons or polygons == [[]] or (is_mask and ignored_for):
+        return [instance(_box(annotation['bbox'], fields.get('rotation')), text, ignored_for)]
+    if is_mask:
+        return [instance(_mask(polygons), text, ignored_for)]
+    polygons = polygons if isinstance(polygons[0], list) else [polygons]
+    return [instance(polygon, text, ignored_for, **of_polygons) for polygon in polygons]
 
 
 def _read(file: LabelFile) -> Iterator[Label]:
     labels: dict[str, Label] = {}
     with file.reading():
         content = file.json()
-        categories = {entry['id']: entry.get('name') for entry in content.get('categories') or []}
+        info = content.get('info')
+        by_label_studio = isinstance(info, dict) and info.get('contributor') == 'Label Studio'
+        categories = {str(c['id']): c.get('name') for c in content.get('categories') or []}
         for position, image in enumerate(content['images'], 1):
             with file.reading(f'image {position}'):
                 if (key := str(image['id'])) in labels:
                     raise ValueError(f'an earlier image also has the id {key}')
                 size = stated_size(image.get('width'), image.get('height'))
-                labels[key] = Label(str(image['file_name']), [], size)
+                label = labels[key] = Label(str(image['file_name']), [], size)
+                if by_label_studio:
+                    label.frame, label.alias = 'browser', uploaded_name(label.image)
         for position, annotation in enumerate(content['annotations'], 1):
             with file.reading(f'annotation {position}'):
                 if (key := str(annotation['image_id'])) not in labels:
                     raise ValueError(f'no image has the id {key}')
-                category = categories.get(annotation.get('category_id'))
-                labels[key].instances += _words(annotation, category)
+                category = categories.get(str(annotation.get('category_id')))
+                # Label Studio stretches polygons, but not boxes, to the size before any turn.
+                extra = {'units': labels[key].size} if by_label_studio else {}
+                labels[key].instances += _words(annotation, category, **extra)
     yield from labels.values()
 
 
@@ -76,5 +83,5 @@ FORMAT = Format(
     ('.json',),
     lambda file: file.has_key('images') and file.has_key('annotations'),
     _read,
-    frame=None,
+    frame='either',
 )

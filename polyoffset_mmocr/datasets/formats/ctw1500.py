@@ -1,44 +1,54 @@
 """CTW1500: XML for training, and text files of ``x1,y1,...,x14,y14,####text`` for testing.
 
+Its first release has no text: a line is a box's two corners, then 14 offsets from the first.
+
 The result equals that of MMOCR's parser on clean files. That parser is not called, because it cuts
 a transcription at its first comma, trains on ``###`` in the XML, and fails on a byte-order mark.
 """
 
 import re
 from collections.abc import Iterator
-from xml.etree import ElementTree
 
 from .files import LabelFile
-from .icdar2015 import NUMBER, read_lines
-from .records import DONT_CARE, Format, Instance, Label, instance
+from .records import Format, Instance, Label, instance, marked, number
+from .text_lines import NUMBER, read_lines
 
 _MARK = '####'
+_BOX_AND_OFFSETS = re.compile(rf'{NUMBER}(?:,{NUMBER}){{31}}(?=,*$)')
 
 
 def _word(coordinates: str, text: str) -> Instance:
     values = coordinates.strip().removesuffix(',').split(',')
     if len(values) != 28:
         raise ValueError(f'expected the 28 coordinates of 14 points, found {len(values)}')
-    return instance(values, text.strip(), text.strip() == DONT_CARE)
+    return instance(values, text.strip(), marked([text.strip()]))
 
 
 def _parse(line: str) -> Instance:
+    if match := _BOX_AND_OFFSETS.match(line):
+        values = [number(value) for value in match[0].split(',')]
+        return instance([values[i % 2] + value for i, value in enumerate(values[4:])], '', '')
     coordinates, mark, text = line.partition(_MARK)
     if not mark:
-        raise ValueError(f'expected {_MARK} between the coordinates and the transcription')
+        raise ValueError(f'expected 32 numbers, or {_MARK} between 28 and the transcription')
     return _word(coordinates, text)
 
 
+def _has_offsets(line: str) -> bool:
+    """Tell a box with offsets, which stay near it, from a polygon of 16 points."""
+    if not (match := _BOX_AND_OFFSETS.match(line)):
+        return False
+    left, top, right, bottom, *offsets = map(float, match[0].split(','))
+    return max(offsets[::2]) <= 2 * (right - left) and max(offsets[1::2]) <= 2 * (bottom - top)
+
+
 def _read_xml(file: LabelFile) -> Iterator[Label]:
-    try:
-        root = ElementTree.fromstring(file.text().lstrip())
-    except ElementTree.ParseError as error:
-        raise file.error(f'not valid XML ({error})') from error
+    root = file.xml()
     if root.find('image') is None:
         raise file.error('has no <image> element')
     instances = []
-    for number, box in enumerate(root.iter('box'), 1):
-        with file.reading(f'box {number}'):
+    for position, box in enumerate(root.iter('box'), 1):
+        with file.reading(f'box {position}'):
             instances.append(_word(box.findtext('segs', ''), box.findtext('label', '')))
     yield Label(file.image_stem, instances)
 
@@ -53,7 +63,8 @@ def _read(file: LabelFile) -> Iterator[Label]:
 def _recognises(file: LabelFile) -> bool:
     if file.suffix == '.xml':
         return '<segs>' in file.head()
-    return bool(re.match(rf'(?:{NUMBER},){{28}}\s*{_MARK}', file.head()))
+    line = file.first_line()
+    return bool(re.match(rf'(?:{NUMBER},){{28}}\s*{_MARK}', line)) or _has_offsets(line)
 
 
 FORMAT = Format(

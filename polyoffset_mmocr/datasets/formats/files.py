@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
+from xml.etree import ElementTree
 
 from ...errors import InputError
 from ...files.folders import is_clutter, walk
@@ -21,7 +22,7 @@ _SPLIT_WORDS = {
     **dict.fromkeys(['test', 'testing'], 'test'),
 }
 _HEAD_BYTES = 4096
-_LABEL_SUFFIXES = ('.txt', '.json', '.mat', '.xml')
+_LABEL_SUFFIXES = ('.txt', '.csv', '.json', '.mat', '.xml')
 
 
 def split_of(name: str) -> str | None:
@@ -65,6 +66,9 @@ class LabelFile:
         with self.open() as stream:
             return stream.read(_HEAD_BYTES).decode('utf-8-sig', 'replace').lstrip()
 
+    def first_line(self) -> str:
+        return next(iter(self.head().splitlines()), '').strip()
+
     def has_key(self, key: str) -> bool:
         """Tell whether JSON has this key anywhere, without parsing it."""
         pattern = re.compile(rf'"{key}"\s*:'.encode())
@@ -97,6 +101,12 @@ class LabelFile:
         except json.JSONDecodeError as error:
             cause = f'not valid JSON ({error.msg}, column {error.colno})'
             raise self.error(cause, error.lineno) from error
+
+    def xml(self) -> ElementTree.Element:
+        try:
+            return ElementTree.fromstring(self.text().lstrip())
+        except ElementTree.ParseError as error:
+            raise self.error(f'not valid XML ({error})') from error
 
     def error(self, cause: object, place: int | str | None = None) -> InputError:
         """Return an error that names this file, and a line or other place in it."""
@@ -139,9 +149,11 @@ class LabelSource:
             archive = zipfile.ZipFile(self.path)
         except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
             raise InputError(f'{self.path}: not a readable zip file ({error})') from error
+        # Some Windows programs put backslashes in a zip's names.
+        paths_of = {name: name.replace('\\', '/').lstrip('/') for name in archive.namelist()}
         return [
-            LabelFile(self.path / name.lstrip('/'), (archive, name))
-            for name in sorted(archive.namelist())
+            LabelFile(self.path / path, (archive, name))
+            for name, path in sorted(paths_of.items())
             if name.lower().endswith(_LABEL_SUFFIXES)
-            and not any(is_clutter(part) for part in Path(name).parts)
+            and not any(is_clutter(part) for part in Path(path).parts)
         ]

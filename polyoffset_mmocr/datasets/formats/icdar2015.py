@@ -1,54 +1,154 @@
-"""ICDAR2015: a ``gt_<image>.txt`` of lines ``x1,y1,...,x4,y4,transcription``."""
+"""ICDAR2015 and its relatives: a text file for each image, of lines of coordinates and then text.
+
+ICDAR2015 and SROIE have four points and bare text, which may itself start with numbers and commas.
+CVAT writes any number of points, or a box's two corners between spaces, and quotes the text.
+"""
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
 
 from .files import LabelFile
-from .records import DONT_CARE, Format, Instance, Label, instance
+from .records import Format, Instance, Label, instance, number, rectangle
+from .text_lines import NUMBER, dont_care, read_lines
 
-NUMBER = r'[ \t]*[-+]?[\d.]+(?:[eE][-+]?\d+)?[ \t]*'
-QUAD = rf'{NUMBER}(?:,{NUMBER}){{7}}'
-_MORE_POINTS = re.compile(rf'(?:{NUMBER},){{4}}')
+_FIELD = re.compile(rf'{NUMBER}|"{NUMBER}"')
+_FIRST_SEPARATOR = re.compile(r'[^,;\s]*(?: *([,;\t])|( ))')
+_QUOTED = re.compile(r'"(.*)"[,;\s]*')
 _THOUSANDS = re.compile(r'\d{1,3}(, ?\d{3})+')
+_SCORE = re.compile(r'\s*0\.\d+\s*')
+_COLUMN = (
+    'either a column such as a score, which you must remove, or the start of the text: then pass '
+    '--format icdar-quads'
+)
+_CHOICE = 'Put the text in double quotes, or pass --format icdar-quads or --format icdar-polygons'
 
 
-def split_line(line: str, fields: tuple[str, ...]) -> tuple[list[str], list[str]]:
-    """Return eight coordinates and the named fields after them. The last may hold commas."""
-    parts = line.split(',', 7 + len(fields))
-    if len(parts) < 8 + len(fields):
-        raise ValueError(
-            f'expected x1,y1,x2,y2,x3,y3,x4,y4,{",".join(fields)} '
-            f'but found {len(parts)} comma-separated fields in {line[:80]!r}'
-        )
-    return parts[:8], [part.strip() for part in parts[8:]]
+@dataclass
+class _Line:
+    """The fields of a line, of which the first ``count`` are numbers."""
+
+    fields: list[str]
+    separator: str
+    count: int
+
+    @classmethod
+    def of(cls, line: str) -> '_Line':
+        match = _FIRST_SEPARATOR.match(line)
+        separator = match[1] or match[2] if match else ','
+        fields = line.split(None if separator == ' ' else separator)
+        # A number in quotes is text, unless a spreadsheet has quoted every field.
+        pattern = _FIELD if line.startswith('"') else re.compile(NUMBER)
+        count = next((i for i, f in enumerate(fields) if not pattern.fullmatch(f)), len(fields))
+        return cls(fields, separator, count)
+
+    def numbers(self, count: int) -> list[float]:
+        return [number(field.strip('"')) for field in self.fields[:count]]
+
+    def text(self, start: int) -> str:
+        text = self.separator.join(self.fields[start:]).strip()
+        return text if text.strip(f'{self.separator} ') or text == self.separator else ''
+
+    @property
+    def is_quoted(self) -> bool:
+        return bool(_QUOTED.fullmatch(self.text(self.count)))
+
+    @property
+    def is_as_cvat_writes(self) -> bool:
+        """Tell a line whose numbers are all coordinates: CVAT gives each a decimal point."""
+        if self.text(self.count):
+            return self.is_quoted and not self.fields[0].startswith('"')
+        return all('.' in field for field in self.fields[: self.count])
 
 
-def is_dont_care(text: str) -> bool:
-    """Tell ``###``, also with the quotes and empty columns that a spreadsheet adds."""
-    return text.strip('", ') == DONT_CARE
+def _continues(values: list[float]) -> bool:
+    """Tell whether each point after the fourth lies near those before it."""
+    for end in range(8, len(values) - 1, 2):
+        axes = values[:end:2], values[1:end:2]
+        reach = max(max(axis) - min(axis) for axis in axes)
+        for axis, value in zip(axes, values[end : end + 2], strict=True):
+            if not min(axis) - reach <= value <= max(axis) + reach:
+                return False
+    return True
 
 
-def read_lines(file: LabelFile, parse: Callable[[str], Instance]) -> Iterator[Label]:
-    """Read a file that is named after its image and has one word on each line."""
-    instances = []
-    for number, line in file.lines():
-        with file.reading(number):
-            instances.append(parse(line))
-    yield Label(file.image_stem, instances)
+def _every_pair(line: _Line) -> int:
+    return max(line.count // 2 * 2, 6)
 
 
-def _parse(line: str) -> Instance:
-    coordinates, (text,) = split_line(line, ('transcription',))
-    if _MORE_POINTS.match(text) and not _THOUSANDS.fullmatch(text):
-        raise ValueError(f'this format has four points, but more numbers follow: {text[:40]!r}')
-    return instance(coordinates, text, is_dont_care(text))
+def _coordinate_count(line: _Line) -> int:
+    """Return how many of a line's numbers are coordinates, where only one answer is likely."""
+    count, pairs = line.count, _every_pair(line)
+    if count == pairs and (line.is_as_cvat_writes or (count > 8 and dont_care(line.text(count)))):
+        return count
+    if count == 4 and (line.is_quoted or (line.separator == ' ' and not line.text(4))):
+        return 4
+    if count > 8 and count % 2 and (line.is_quoted or dont_care(line.text(count))):
+        raise ValueError(f'{count} numbers come before the text, but a point needs two')
+    if count > 8 and line.text(9) and _SCORE.fullmatch(line.fields[8]):
+        raise ValueError(f'{line.fields[8].strip()} is {_COLUMN}')
+    if count < 10 or any(re.match(r'\s*0\d', field) for field in line.fields[8:10]):
+        return 8
+    if _continues(line.numbers(pairs)):
+        if pairs > 10:
+            return pairs
+    elif pairs == 10 or _THOUSANDS.fullmatch(line.text(8)):
+        return 8
+    raise ValueError(
+        f'this is either four points and the text {line.text(8)[:40]!r}, or {pairs // 2} points '
+        f'and the text {line.text(pairs)[:40]!r}. {_CHOICE}'
+    )
+
+
+def _parse(text: str, count_of: Callable[[_Line], int], all_quoted: bool) -> Instance:
+    line = _Line.of(text)
+    count = count_of(line)
+    if line.count < count:
+        found = f'then {line.fields[line.count][:40]!r}' if line.text(line.count) else 'no more'
+        raise ValueError(f'expected {count} coordinates, but found {line.count} and {found}')
+    coordinates, text = line.numbers(count), line.text(count)
+    if count == 4:
+        if coordinates[2] < coordinates[0] or coordinates[3] < coordinates[1]:
+            raise ValueError('expected left, top, right, bottom; is this x, y, width, height?')
+        coordinates = rectangle(coordinates)
+    # Among bare texts, quotes are part of the word, unless a spreadsheet needed them.
+    if quoted := _QUOTED.fullmatch(text):
+        inner = quoted[1]
+        if all_quoted or count != 8 or line.separator in inner or '""' in inner:
+            text = inner if '"' in inner.replace('""', '') else inner.replace('""', '"')
+    return instance(coordinates, text, dont_care(text))
+
+
+def _has_column(line: _Line) -> bool:
+    return line.count == 9 and bool(line.text(9) or _SCORE.fullmatch(line.fields[8]))
+
+
+def _read(file: LabelFile, count_of: Callable[[_Line], int]) -> Iterator[Label]:
+    lines = [_Line.of(line) for _, line in file.lines()]
+    if count_of is _coordinate_count and len(lines) > 2 and all(map(_has_column, lines)):
+        raise file.error(f'the ninth number of every line is {_COLUMN}')
+    all_quoted = all(line.is_quoted or not line.text(min(line.count, 8)) for line in lines)
+    for label in read_lines(file, partial(_parse, count_of=count_of, all_quoted=all_quoted)):
+        # CVAT shows a photo turned, and the benchmarks do not.
+        label.frame = 'either' if all(line.is_as_cvat_writes for line in lines) else None
+        yield label
+
+
+def _recognises(file: LabelFile) -> bool:
+    line = _Line.of(file.first_line())
+    is_box = line.count == 4 and line.separator == ' ' and not line.text(4)
+    return line.count >= 8 or is_box or (line.count in (4, 6) and line.is_as_cvat_writes)
 
 
 FORMAT = Format(
     'icdar2015',
-    ('.txt',),
-    lambda file: bool(re.match(QUAD, file.head())),
-    lambda file: read_lines(file, _parse),
-    names=r'gt_.*',
+    ('.txt', '.csv'),
+    _recognises,
+    partial(_read, count_of=_coordinate_count),
+    names=r'gt_.*\.txt',
     file_per_image=True,
 )
+# The two readings of a doubtful line, which only --format chooses.
+QUADS = replace(FORMAT, name='icdar-quads', read=partial(_read, count_of=lambda line: 8))
+POLYGONS = replace(FORMAT, name='icdar-polygons', read=partial(_read, count_of=_every_pair))

@@ -11,7 +11,7 @@ def _overflows(label: Label, size: Size) -> bool:
     return any(w['bbox'][2] > limits[0] or w['bbox'][3] > limits[1] for w in label.instances)
 
 
-def label_orientation(label: Label, stored: Size, exif: int, frame: str | None) -> int | None:
+def label_orientation(label: Label, stored: Size, exif: int, frame: str) -> int | None:
     """Return the orientation that gives the labelled pixels, or None where nothing tells.
 
     A stated size that fits one frame only outranks the format's rule, since other programs write
@@ -20,9 +20,8 @@ def label_orientation(label: Label, stored: Size, exif: int, frame: str | None) 
     if label.orientation or exif == 1:
         return label.orientation or 1
     turned = oriented_size(stored, exif)
-    if turned != stored and label.size == turned:
+    if frame == 'browser' or label.size == turned != stored:
         return exif
-    if turned != stored and label.size == stored:
-        # Label Studio states the stored size of an image that it shows turned.
+    if frame == 'stored' or label.size == stored != turned:
         return None if _overflows(label, stored) and not _overflows(label, turned) else 1
-    return {'stored': 1, 'viewer': exif, None: None}[frame]
+    return exif if frame == 'viewer' or not label.instances else None

@@ -3,16 +3,18 @@
 import re
 
 from .files import LabelFile
-from .icdar2015 import QUAD, is_dont_care, read_lines, split_line
 from .records import Format, Instance, instance
+from .text_lines import NUMBER, dont_care, read_lines
 
 _SCRIPTS = 'Arabic|Bangla|Chinese|Hindi|Japanese|Korean|Latin|Mixed|None|Symbols'
-_LINE = re.compile(rf'{QUAD},\s*(?i:{_SCRIPTS})\s*,\s*\S')
+_LINE = re.compile(rf'(?:{NUMBER},){{8}}\s*(?i:{_SCRIPTS})\s*,\s*\S')
 
 
 def _parse(line: str) -> Instance:
-    coordinates, (script, text) = split_line(line, ('script', 'transcription'))
-    return instance(coordinates, text, is_dont_care(text), script=script)
+    fields = [field.strip() for field in line.split(',', 9)]
+    if len(fields) < 10 or re.fullmatch(NUMBER, fields[8]):
+        raise ValueError(f'expected x1,y1,x2,y2,x3,y3,x4,y4,script,text but found {line[:80]!r}')
+    return instance(fields[:8], fields[9], dont_care(fields[9]), script=fields[8])
 
 
 def _recognises(file: LabelFile) -> bool:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
 from .files import LabelFile
-from .records import Format, Label, instance, rectangle, stated_size, transcription
+from .records import Format, Label, flagged, instance, marked, rectangle, stated_size, transcription
 
 METAINFO = {
     'dataset_type': 'TextDetDataset',
@@ -60,7 +60,8 @@ def _label(record: dict[str, Any]) -> Label:
         polygon = word.get('polygon') or rectangle(word['bbox'])
         extra = {key: word[key] for key in ('orientation_tag', 'script') if key in word}
         text = transcription(word.get('text'))
-        instances.append(instance(polygon, text, word.get('ignore'), **extra))
+        flag = flagged(word, 'ignore')
+        instances.append(instance(polygon, text, flag and (marked([text]) or flag), **extra))
     orientation = record.get('orientation', 1)
     if orientation not in range(1, 9):
         raise ValueError(f'the orientation must be from 1 to 8, not {orientation!r}')

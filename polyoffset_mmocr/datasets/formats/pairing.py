@@ -5,12 +5,24 @@ import unicodedata
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from ...files.folders import walk
 from ...files.suffixes import is_image
 from .files import LabelFile, split_of
+from .records import Label
+
+
+@dataclass
+class LabelledImage:
+    """A label, the file it came from, and the images that match its name best: ideally one."""
+
+    label: Label
+    file: LabelFile
+    split: str
+    images: list[str]
 
 
 def fold(name: str) -> str:
@@ -19,7 +31,7 @@ def fold(name: str) -> str:
 
 
 def stem_key(name: str) -> str:
-    name = os.path.basename(name)
+    name = name.replace('\\', '/').rpartition('/')[2]
     return fold(os.path.splitext(name)[0] if is_image(name) else name)
 
 
@@ -72,13 +84,19 @@ class ImageFinder:
             index[stem_key(path)].append(path)
         return {stem: sorted(paths) for stem, paths in index.items()}
 
+    def as_stated(self, name: str, file: LabelFile) -> str | None:
+        """Return the image, if it is just where ``file`` says."""
+        for root in filter(None, (os.path.dirname(file.path), self.folder)):
+            path = os.path.abspath(os.path.join(root, name.replace('\\', '/')))
+            if path != str(file.path) and os.path.isfile(path):
+                return path
+        return None
+
     def find(self, name: str, file: LabelFile, split: str | None) -> list[str]:
         """Return the best matches for an image named in ``file``, whose path names ``split``."""
         name, folder = name.replace('\\', '/'), os.path.dirname(file.path)
-        for root in filter(None, (folder, self.folder)):
-            path = os.path.abspath(os.path.join(root, name))
-            if path != str(file.path) and os.path.isfile(path):
-                return [path]
+        if path := self.as_stated(name, file):
+            return [path]
         namesakes = self.by_stem.get(stem_key(name), [])
         for paths in _widening(namesakes, folder) if len(namesakes) > 1 else [namesakes]:
             # ICDAR2015 has an img_1.jpg in each split, and a missing one must not become the other.

@@ -3,8 +3,23 @@
 import re
 
 from ...errors import InputError
-from . import coco, ctw1500, icdar2015, labelme, mlt, mmocr, ppocr, synthtext, totaltext
+from . import (
+    coco,
+    ctw1500,
+    cvat,
+    funsd,
+    icdar2015,
+    label_studio,
+    labelme,
+    mlt,
+    mmocr,
+    ppocr,
+    synthtext,
+    totaltext,
+    yolo,
+)
 from .files import LabelFile, LabelSource
+from .paddle_project import label_lists
 from .pairing import ImageFinder, stem_key
 from .records import Format
 
@@ -16,16 +31,28 @@ FORMATS = {
         totaltext.MAT_FORMAT,
         synthtext.FORMAT,
         ctw1500.FORMAT,
+        cvat.FORMAT,
         mlt.FORMAT,
+        yolo.FORMAT,
         icdar2015.FORMAT,
+        icdar2015.QUADS,
+        icdar2015.POLYGONS,
         ppocr.FORMAT,
         mmocr.FORMAT,
         labelme.FORMAT,
+        funsd.FORMAT,
+        label_studio.FORMAT,
         coco.FORMAT,
     ]
 }
-# An ICDAR2015 line whose transcription has a comma may be read as either.
-_LOOKALIKES = {'icdar2015', 'mlt'}
+# The same lines may be read as any of these.
+_LOOKALIKES = {'icdar2015', 'mlt', 'icdar-quads', 'icdar-polygons'}
+
+
+def _is_result(file: LabelFile, images: ImageFinder) -> bool:
+    """Tell a detector's results, which have the layout of labels, by their name."""
+    is_named = file.path.name.startswith('res_') or ppocr.has_name_of_results(file)
+    return file.suffix == '.txt' and is_named and stem_key(file.path.stem) not in images.by_stem
 
 
 def _by_content(file: LabelFile) -> str | None:
@@ -69,19 +96,30 @@ def recognise(
             f'No format is named {format!r}. Choose from: {", ".join(sorted(FORMATS))}.'
         )
     files = source.files()
-    if format and [file.path for file in files] == [source.path]:
+    is_one_file = [file.path for file in files] == [source.path]
+    if format and is_one_file:
         return FORMATS[format], files, []
+    results = [] if is_one_file else [file for file in files if _is_result(file, images)]
+    if results and len(results) == len(files):
+        raise InputError(f"{source.path} has no labels: {results[0].path} is a detector's result.")
+    skipped = {file.path for file in results}
+    files = [file for file in files if file.path not in skipped]
     contents = [_by_content(file) for file in files]
     form = FORMATS[format] if format else _choose(source, files, contents)
+    seen = {file.suffix for file, content in zip(files, contents, strict=True) if content}
 
     def belongs(file: LabelFile, content: str | None) -> bool:
         if _has_name(file, form) and not (format and content):
             return True
         if content:
-            return content == form.name or {content, form.name} == _LOOKALIKES
+            return content == form.name or {content, form.name} <= _LOOKALIKES
         if file.suffix == '.json':
             file.json()  # A label file that was cut short is an error.
-        return form.file_per_image and stem_key(file.image_stem) in images.by_stem
+        elif file.head().startswith('{'):
+            return False  # SROIE has the fields of each receipt as JSON, in a .txt of its name.
+        # Beside labels in .txt, a .csv of an image's name is some other table.
+        is_likely = file.suffix != '.csv' or '.csv' in seen
+        return form.file_per_image and is_likely and stem_key(file.image_stem) in images.by_stem
 
     chosen: list[LabelFile] = []
     others: list[LabelFile] = []
@@ -90,4 +128,7 @@ def recognise(
             (chosen if belongs(file, content) else others).append(file)
     if not chosen:
         raise InputError(f'{source.path} has no labels in the {form.name} format.')
-    return form, chosen, others
+    if form is ppocr.FORMAT:
+        lists = label_lists(chosen, source.folder)
+        chosen, others = lists, others + [file for file in chosen if file not in lists]
+    return form, chosen, others + [file for file in results if file.suffix in form.suffixes]

@@ -21,7 +21,7 @@ def _label(name: np.ndarray, boxes: np.ndarray, texts: np.ndarray) -> Label:
     if boxes.size != 8 * len(words) or (words and boxes.shape[:2] != (2, 4)):
         raise ValueError(f'{len(words)} words, but wordBB has the shape {boxes.shape}')
     quads = boxes.reshape(2, 4, len(words)).T.reshape(-1, 8).astype(np.float64).round(2).tolist()
-    instances = [instance(quad, word, False) for quad, word in zip(quads, words, strict=True)]
+    instances = [instance(quad, word, '') for quad, word in zip(quads, words, strict=True)]
     return Label(str(name.item()), instances)
 
 

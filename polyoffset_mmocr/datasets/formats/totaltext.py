@@ -10,7 +10,7 @@ from typing import Any
 
 from .files import LabelFile
 from .matlab import load_variables
-from .records import Format, Instance, Label, flatten, instance
+from .records import Format, Instance, Label, flatten, instance, marked
 
 _START = re.compile(r'x\s*:')
 _ENTRY = re.compile(
@@ -25,7 +25,8 @@ def _word(xs: Sequence[Any], ys: Sequence[Any], tag: str, text: str) -> Instance
         raise ValueError(f'{len(xs)} x coordinates but {len(ys)} y coordinates')
     text = text or '#'
     # IoU scoring goes by the transcription and DetEval by the tag; they differ on a few words.
-    return instance(flatten(zip(xs, ys, strict=True)), text, text == '#', orientation_tag=tag)
+    polygon = flatten(zip(xs, ys, strict=True))
+    return instance(polygon, text, marked([text], ['#']), orientation_tag=tag)
 
 
 def _unquote(field: str) -> str:
