@@ -1,12 +1,14 @@
 """Packs results into the zip that a competition's server takes."""
 
+import io
 import zipfile
 from pathlib import Path
 
 from ..errors import InputError
-from ..evaluation.results import Result, check_scores, read_results
+from ..evaluation.result_files import read_results
+from ..evaluation.results import Result, check_scores
 from ..evaluation.submission import file_name, file_text
-from ..files.atomic import staged
+from .convert.ledger import Ledger
 
 COMPETITIONS = ('icdar2015', 'mlt')
 
@@ -17,7 +19,10 @@ def submit(
     competition: str = 'icdar2015',
     score_thr: float | None = None,
 ) -> int:
-    """Write the zip ``out`` from a folder or zip of results, and return the number of images."""
+    """Write the zip ``out`` from a folder or zip of results, and return the number of images.
+
+    An existing file is replaced only if it is the unedited submission of the same results.
+    """
     if competition not in COMPETITIONS:
         raise InputError(f'No competition is named {competition!r}. Choose from: {COMPETITIONS}.')
     out = Path(out).expanduser()
@@ -32,10 +37,11 @@ def submit(
     for result in results:
         if (first := named.setdefault(name := file_name(result), result)) is not result:
             raise InputError(f'{first.path} and {result.path} would both be {name}.')
-    with (
-        staged(out.parent) as stage,
-        zipfile.ZipFile(stage / out.name, 'w', zipfile.ZIP_DEFLATED) as archive,
-    ):
+    with zipfile.ZipFile(stream := io.BytesIO(), 'w') as archive:
         for name, result in named.items():
-            archive.writestr(name, file_text(result, competition == 'mlt', score_thr))
+            member = zipfile.ZipInfo(name)  # It has no date, so the same results give the same zip.
+            member.external_attr = 0o644 << 16
+            text = file_text(result, competition == 'mlt', score_thr)
+            archive.writestr(member, text, zipfile.ZIP_DEFLATED)
+    Ledger(out.parent, f'submit ({out.name})', [pred]).write({out.name: stream.getvalue()})
     return len(named)

@@ -2,6 +2,7 @@
 
 import filecmp
 import os
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -15,7 +16,7 @@ Rank = tuple[bool, int, bool]
 def _likeness(image: str, claimed: str) -> Rank:
     """Rank by the folders that two paths share at their ends, and then by the whole file name."""
     (name, *folders), (claimed_name, *claimed_folders) = (
-        fold(path).split(os.sep)[::-1] for path in (image, claimed)
+        re.split(r'[/\\]', fold(path))[::-1] for path in (image, claimed)
     )
     return False, len(os.path.commonprefix([folders, claimed_folders])), name == claimed_name
 

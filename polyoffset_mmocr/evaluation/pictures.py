@@ -77,11 +77,19 @@ def draw_outcomes(
     return np.pad(picture, [(0, 0), (0, side - size[0]), (0, 0)], constant_values=32)
 
 
+def numbered_pictures(pictures: Iterable[tuple[str, np.ndarray]]) -> dict[str, bytes]:
+    """Return the names and bytes of numbered pictures, each named after its image."""
+    return {
+        f'{rank:02}_{Path(image).stem}{SUFFIX}': cv2.imencode('.jpg', picture)[1].tobytes()
+        for rank, (image, picture) in enumerate(pictures, 1)
+    }
+
+
 def replace_pictures(folder: Path, pictures: Iterable[tuple[str, np.ndarray]]) -> None:
-    """Write numbered pictures, each named after its image, in place of an earlier run's."""
-    encoded = [(Path(image).stem, cv2.imencode('.jpg', picture)[1]) for image, picture in pictures]
+    """Write numbered pictures in place of an earlier run's."""
+    encoded = numbered_pictures(pictures)
     for stale in folder.glob(f'[0-9][0-9]*_*{SUFFIX}'):
         stale.unlink()
-    for rank, (stem, data) in enumerate(encoded, 1):
+    for name, data in encoded.items():
         folder.mkdir(exist_ok=True)
-        write_whole(folder / f'{rank:02}_{stem}{SUFFIX}', data.tobytes())
+        write_whole(folder / name, data)

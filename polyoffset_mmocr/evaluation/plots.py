@@ -1,5 +1,6 @@
 """Plots of scores."""
 
+import io
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ..files.atomic import write_whole
 from .scorer import Score
 
 
@@ -17,8 +19,13 @@ def _axes(title: str, x: str, y: str) -> Axes:
     return axes
 
 
-def plot_precision_recall(sweep: Sequence[Score], reported: Score, title: str, path: Path) -> None:
-    """Plot a sweep of thresholds over lines of equal F, and mark the reported score."""
+def _png(axes: Axes) -> bytes:
+    axes.figure.savefig(stream := io.BytesIO(), format='png', dpi=120)
+    return stream.getvalue()
+
+
+def plot_precision_recall(sweep: Sequence[Score], reported: Score, title: str) -> bytes:
+    """Return a PNG of a sweep of thresholds over lines of equal F, with the reported score."""
     axes = _axes(title, 'Recall', 'Precision')
     recall, precision = np.meshgrid(*[np.linspace(0.01, 1.02, 200)] * 2)
     hmean = 2 * precision * recall / (precision + recall)
@@ -32,7 +39,7 @@ def plot_precision_recall(sweep: Sequence[Score], reported: Score, title: str, p
     axes.plot(reported.recall, reported.precision, 'o', label=f'F {reported.hmean:.3f}, {kept}')
     axes.set(xlim=(0, 1.02), ylim=(0, 1.02))
     axes.legend(loc='lower left')
-    axes.figure.savefig(path, dpi=120)
+    return _png(axes)
 
 
 def plot_progress(
@@ -44,4 +51,4 @@ def plot_progress(
     axes.set(xlim=(0, None), ylim=(0, 1))
     for text in axes.legend(lines, list(curves), fontsize=8).get_texts():
         text.set_parse_math(False)
-    axes.figure.savefig(path, dpi=120)
+    write_whole(path, _png(axes))

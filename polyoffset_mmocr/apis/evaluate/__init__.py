@@ -1,5 +1,6 @@
 """Scores any detector's result files against labels in any format."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,8 @@ from ...errors import InputError
 from ...evaluation import Sample, Scorer
 from ...evaluation.pairing import pair_results
 from ...evaluation.protocols import Protocol, get_protocol
-from ...evaluation.results import Result, check_scores, read_results
+from ...evaluation.result_files import read_results
+from ...evaluation.results import Result, check_scores
 from ...evaluation.truth import true_words
 
 
@@ -22,6 +24,7 @@ class Evaluation:
     Attributes:
         summary: The scores and counts, as ``polyoffset eval --json`` prints them.
         unpaired: The result files that are about no labelled image.
+        inputs: The paths of the labels and of the results.
     """
 
     summary: dict[str, Any]
@@ -29,6 +32,8 @@ class Evaluation:
     records: list[dict[str, Any]]
     results: list[Result | None]
     unpaired: list[Result]
+    inputs: tuple[str | Path, str | Path]
+    split: str
 
     def notes(self) -> list[str]:
         """Say which images had no result, and which results no image."""
@@ -39,7 +44,7 @@ class Evaluation:
         ]
         cases = [
             ('labelled images with no result file, whose words count as missed', absent),
-            ('result files of no labelled image, left out', [r.path for r in self.unpaired]),
+            ('results of no labelled image, left out', [r.source or r.path for r in self.unpaired]),
         ]
         return [f'{case}: {len(paths)}, such as {paths[0]}' for case, paths in cases if paths]
 
@@ -60,15 +65,14 @@ class Evaluation:
         return '\n'.join(lines)
 
 
-def _choose_split(gt: str | Path, split: str | None) -> list[dict[str, Any]]:
-    splits = read_labels(gt)
+def _choose_split(gt: str | Path, splits: Collection[str], split: str | None) -> str:
     if split is None and len(splits) == 1:
-        return next(iter(splits.values()))
+        return next(iter(splits))
     if split not in splits:
         raise InputError(
             f'{gt}: choose a split with --split. It has: {", ".join(splits) or "none"}.'
         )
-    return splits[str(split)]
+    return str(split)
 
 
 def _sample(record: dict[str, Any], result: Result | None, protocol: Protocol) -> Sample:
@@ -76,6 +80,8 @@ def _sample(record: dict[str, Any], result: Result | None, protocol: Protocol) -
     if result is None:
         return Sample(*true_words(record, protocol), [], [])
     size = (record['width'], record['height']) if 'width' in record else None
+    if result.as_viewed:
+        result = result.completed(record['img_path'], result.source)
     if orientation := record.get('orientation', 1):
         result = result.turned(orientation, size)
     if size and result.size and size != result.size:
@@ -97,6 +103,9 @@ def evaluate(
     score_thr: float | None = None,
     search: bool = False,
     y_first: bool = False,
+    images: str | Path | None = None,
+    format: str | None = None,
+    frame: str | None = None,
 ) -> Evaluation:
     """Score a folder or zip of results.
 
@@ -105,9 +114,12 @@ def evaluate(
         score_thr: Leave out detections that score less. The benchmarks keep all.
         search: Also find the best threshold, which is for validation sets.
         y_first: The text files list y before x, as Total-Text's official ones do.
+        images, format, frame: How to read the labels, as in ``convert``.
     """
     rules = get_protocol(protocol)
-    records, found = _choose_split(gt, split), read_results(pred, y_first)
+    splits = read_labels(gt, format, images, frame)
+    split = _choose_split(gt, splits, split)
+    records, found = splits[split], read_results(pred, y_first)
     if score_thr is not None or search:
         check_scores(found, 'A threshold')
     results = pair_results([record['img_path'] for record in records], found)
@@ -136,4 +148,4 @@ def evaluate(
     }
     if any(result.scores is None for result in found):
         summary.pop('ap', None)  # there is nothing to rank by
-    return Evaluation(summary, scorer, records, results, unpaired)
+    return Evaluation(summary, scorer, records, results, unpaired, (gt, pred), split)

@@ -7,9 +7,10 @@ import numpy as np
 
 from ...datasets.formats.pairing import ImageFinder, stem_key
 from ...errors import InputError
-from ...evaluation.pictures import caption, draw_outcomes, legend, replace_pictures, tally
+from ...evaluation.pictures import caption, draw_outcomes, legend, numbered_pictures, tally
 from ...evaluation.plots import plot_precision_recall
 from ...files.images import read_image
+from ..convert.ledger import Ledger
 from . import Evaluation
 
 
@@ -32,16 +33,16 @@ def write_report(
 ) -> None:
     """Write ``precision_recall.png``, and the images with the most mistakes under ``worst/``.
 
+    They replace only the unedited report on the same labels and results.
+
     Args:
         images: The folder of the images, if neither the labels nor the results lead to them.
     """
-    out, scorer, summary = Path(out).expanduser(), evaluation.scorer, evaluation.summary
-    out.mkdir(parents=True, exist_ok=True)
-    plot_precision_recall(
+    scorer, summary = evaluation.scorer, evaluation.summary
+    plot = plot_precision_recall(
         scorer.sweep(),
         scorer.score(summary['score_thr']),
         '{protocol}: {images} images, {words} words'.format_map(summary),
-        out / 'precision_recall.png',
     )
     outcomes = scorer.outcomes(summary['score_thr'])
     mistakes = [tally(*names) for names in outcomes]
@@ -56,4 +57,7 @@ def write_report(
         width = picture.shape[1]
         return np.vstack([caption(width, text.replace('_', ' ')), picture, legend(width)])
 
-    replace_pictures(out / 'worst', ((path, draw(index)) for index, path in paths.items()))
+    pictures = numbered_pictures((path, draw(index)) for index, path in paths.items())
+    files = {f'worst/{name}': data for name, data in pictures.items()}
+    ledger = Ledger(out, f'eval ({evaluation.split})', evaluation.inputs)
+    ledger.write({'precision_recall.png': plot, **files})
