@@ -8,6 +8,7 @@ from polyoffset_mmocr.apis.check import check
 from polyoffset_mmocr.apis.check import labels as kinds
 from polyoffset_mmocr.apis.convert import convert
 from polyoffset_mmocr.cli import run
+from polyoffset_mmocr.errors import InputError
 from polyoffset_mmocr.paths import CONFIGS
 
 STOCK = """
@@ -55,6 +56,24 @@ def test_every_kind_of_flaw_is_found(tmp_path):
     assert found.keys() == expected.keys()
     assert all(len(found[k]) == 1 and place in found[k][0] for k, place in expected.items())
     assert run(['check', str(config), '--samples', '0']) == 1
+
+
+def test_a_word_outside_its_image_is_a_fault(tmp_path):
+    astray = ([200, 10, 240, 10, 240, 30, 200, 30], 'a')
+    report = check(converted(tmp_path, 'a', [astray]), samples=0)
+    assert (report.faults, len(report.surveys[0].found[kinds.BAD_SET])) == (2, 1)
+    report = check(converted(tmp_path, 'a', [*WORDS, astray]), samples=0)
+    assert report.faults == 1
+    assert report.surveys[0].found[kinds.ASTRAY] == [f'{tmp_path / "a.jpg"}, word 4']
+
+
+def test_an_edited_report_is_kept(tmp_path):
+    config = converted(tmp_path, 'a')
+    report = write(check(config, samples=0).out / 'check_report.txt', 'my notes')
+    assert check(config, samples=0).out.name == check(config, samples=0).out.name == 'check_2'
+    with pytest.raises(InputError, match='has been edited'):
+        check(config, report.parent, samples=0)
+    assert report.read_text() == 'my notes'
 
 
 def test_too_small_depends_on_the_configured_size(tmp_path):

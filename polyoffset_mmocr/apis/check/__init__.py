@@ -1,5 +1,6 @@
 """Looks at a config's data before it is trained on."""
 
+import itertools
 import logging
 import math
 import os
@@ -14,14 +15,15 @@ from mmengine.registry import init_default_scope
 from mmocr.registry import DATASETS, MODELS
 
 from ...errors import InputError
-from ...files.atomic import write_whole
 from ...inference.sizing import FULL_RESOLUTION, SizeRule
 from ...models.targets import PolyOffsetTargetGenerator
 from ...runtime.configs import load_config
+from ..convert.ledger import Ledger
 from .labels import BAD_SAMPLE, BAD_SET, FAULTS, REMARKS, Survey
 from .pictures import draw_sample
 
 _EXAMPLES = 5
+_REPORT = 'check_report.txt'
 
 
 @dataclass
@@ -123,8 +125,11 @@ def _surveys(cfg: Config, split: str, min_ratio: float, limit: int | None) -> It
         except (OSError, ValueError, TypeError, KeyError, AssertionError) as error:
             survey.found[BAD_SET].append(f'{type(error).__name__}: {error}')
         else:
-            if split == 'train' and survey.counts['words'] == survey.counts['ignored']:
-                survey.found[BAD_SET].append('there is no word that is not ignored (###)')
+            if split == 'train' and not survey.counts['usable']:
+                survey.found[BAD_SET].append(
+                    'there is no word to train on: each is ignored, too small, without area or '
+                    'outside its image'
+                )
         yield survey
 
 
@@ -138,10 +143,10 @@ def _build_for_drawing(config: dict) -> Any:
 
 
 def _draw(
-    config: dict, generator: PolyOffsetTargetGenerator, paths: list[Path], failures: list[str]
-) -> Iterator[Path]:
+    config: dict, generator: PolyOffsetTargetGenerator, count: int, failures: list[str]
+) -> Iterator[tuple[str, bytes]]:
     dataset = None
-    for number, path in enumerate(paths):
+    for number in range(count):
         try:
             dataset = dataset or _build_for_drawing(config)
             picture = draw_sample(dataset, generator, number)
@@ -150,8 +155,14 @@ def _draw(
             if dataset is None:
                 return
         else:
-            write_whole(path, cv2.imencode('.jpg', picture)[1].tobytes())
-            yield path
+            yield f'check_sample_{number:02}.jpg', cv2.imencode('.jpg', picture)[1].tobytes()
+
+
+def _free_folder(work_dir: str | Path, config: str | os.PathLike) -> Ledger:
+    """Return the first of ``check``, ``check_2`` and so on that has no other report."""
+    names = (f'check_{number}' if number > 1 else 'check' for number in itertools.count(1))
+    ledgers = (Ledger(Path(work_dir, name), 'check', [config]) for name in names)
+    return next(each for each in ledgers if each.owns(_REPORT) or not (each.out / _REPORT).exists())
 
 
 def check(
@@ -169,19 +180,17 @@ def check(
         raise InputError('--samples must be 0 or more, and --limit 1 or more.')
     cfg = load_config(config, needs=('model', 'train_dataloader'))
     work_dir = cfg.get('work_dir') or Path('work_dirs', Path(config).stem)
-    out = Path(out).expanduser() if out else Path(work_dir, 'check')
-    out.mkdir(parents=True, exist_ok=True)
+    ledger = Ledger(Path(out), 'check', [config]) if out else _free_folder(work_dir, config)
+    if (ledger.out / _REPORT).exists() and not ledger.owns(_REPORT):
+        raise ledger.refusal(_REPORT)  # The survey may take minutes.
     init_default_scope(cfg.get('default_scope', 'mmocr'))
     generator = _target_generator(cfg)
     splits = [split for split in ('train', 'val', 'test') if cfg.get(f'{split}_dataloader')]
     surveys = [s for split in splits for s in _surveys(cfg, split, generator.min_ratio, limit)]
 
     failures: list[str] = []
-    paths = [out / f'check_sample_{number:02}.jpg' for number in range(samples)]
-    for stale in out.glob('check_sample_[0-9][0-9]*.jpg'):
-        stale.unlink()
-    pictures = list(_draw(cfg.train_dataloader.dataset, generator, paths, failures))
+    pictures = dict(_draw(cfg.train_dataloader.dataset, generator, samples, failures))
     surveys[0].found[BAD_SAMPLE] += dict.fromkeys(failures)
-    report = Report(surveys, pictures, out)
-    write_whole(out / 'check_report.txt', f'{report.text()}\n'.encode(errors='backslashreplace'))
+    report = Report(surveys, [ledger.out / name for name in pictures], ledger.out)
+    ledger.write({_REPORT: f'{report.text()}\n'.encode(errors='backslashreplace'), **pictures})
     return report

@@ -23,6 +23,7 @@ FAULTS = (
     'sizes that disagree with the labels',
     'images that the pipeline turns otherwise than their labels',
     'unreadable labels',
+    'words that lie wholly outside their image',
     'data sets that cannot be used',
     'samples that cannot be made',
 )
@@ -33,7 +34,7 @@ REMARKS = (
     'polygons out of bounds',
     'words too small at the configured size (ignored in training)',
 )
-MISSING, UNREADABLE, WRONG_SIZE, WRONG_FRAME, BAD_LABEL, BAD_SET, BAD_SAMPLE = FAULTS
+MISSING, UNREADABLE, WRONG_SIZE, WRONG_FRAME, BAD_LABEL, ASTRAY, BAD_SET, BAD_SAMPLE = FAULTS
 CROSSING, EMPTY, OUTSIDE, SMALL = REMARKS
 _CHUNK = 256
 _THREADS = 4  # Each holds a decoded image.
@@ -91,7 +92,10 @@ class Survey:
         for number, word in enumerate(info.get('instances', []), 1):
             self.counts['words'] += 1
             self.counts['ignored'] += bool(word.get('ignore'))
-            for kind in self._flaws(word, size):
+            flaws = self._flaws(word, size)
+            is_lost = word.get('ignore') or {BAD_LABEL, EMPTY, ASTRAY, SMALL} & set(flaws)
+            self.counts['usable'] += not is_lost
+            for kind in flaws:
                 self.found[kind].append(f'{path}, word {number}')
 
     def _flaws(self, word: dict, size: tuple[Any, Any]) -> list[str]:
@@ -101,9 +105,11 @@ class Survey:
             return [EMPTY]
         flaws = [] if mended is points else [CROSSING]
         if all(size):
+            shape = shapely.Polygon(mended)
+            if not word.get('ignore') and not shape.intersection(shapely.box(0, 0, *size)).area:
+                return [ASTRAY]
             if (points < -1).any() or (points > np.add(size, 1)).any():
                 flaws.append(OUTSIDE)
-            shape = shapely.Polygon(mended)
             ratio = shape.area / shape.length * self.size.scale(*size[::-1])
             if ratio < self.min_ratio and not word.get('ignore'):
                 flaws.append(SMALL)
