@@ -182,7 +182,7 @@ BY_HAND = st.tuples(
 )
 
 
-@given(st.lists(st.one_of(CONVERT, CONVERT.map(tuple), BY_HAND), min_size=5, max_size=10))
+@given(st.lists(st.one_of(CONVERT, BY_HAND), min_size=8, max_size=14))
 def test_any_sequence_loses_nothing_and_leaks_nothing(steps):
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder)

@@ -79,7 +79,6 @@ def test_each_export_converts_to_the_words_on_the_sign(tmp_path, case, expected,
         (',,', BAKERY, ','),
         (',30,60,###', [*BAKERY, 30, 60], '###'),
         (',30,60,32,50,word', [*BAKERY, 30, 60, 32, 50], 'word'),
-        (',30,60,32,50,7', [*BAKERY, 30, 60, 32, 50], '7'),
     ],
 )
 def test_coordinates_end_where_the_text_starts(tmp_path, ending, polygon, text):
@@ -111,12 +110,29 @@ def test_a_line_with_two_readings_names_both_and_each_can_be_chosen(tmp_path):
         (['1,a', '2,b', '1,c'], 'either a column such as a score'),
         (['0.9', '0.8', '0.75'], 'either a column such as a score'),
         (['5,"word"'], '9 numbers come before the text'),
+        (['30,60,32,50,7'], 'either four points .* or 6 points'),
         (['5,###'], '9 numbers come before the text'),
     ],
 )
 def test_a_column_of_numbers_does_not_become_text(tmp_path, endings, cause):
     files.icdar2015(tmp_path, 'a', [(BAKERY, ending) for ending in endings])
     with pytest.raises(InputError, match=cause):
+        read_labels(tmp_path)
+
+
+@pytest.mark.parametrize('separator', [';', '\t', '","'])
+def test_lines_saved_by_a_spreadsheet(tmp_path, separator):
+    def saved(*fields):
+        quote = '"' * (separator == '","')
+        return words(write(tmp_path / '1001.txt', quote + separator.join(map(str, fields)) + quote))
+
+    assert saved(*BAKERY, 'Bakery, Ltd') == [(BAKERY, 'Bakery, Ltd', False)]
+    assert saved(40, 34, 180, 78, *[0, 0, 140, 44] * 7)[0][0] == [40, 34, 180, 78] * 7
+
+
+def test_a_bad_first_line_is_named_in_a_file_called_after_its_image(tmp_path):
+    write(photo(tmp_path / 'a.jpg').with_suffix('.csv'), f'x1,y1\n{commas(BAKERY)},a')
+    with pytest.raises(InputError, match="a.csv, line 1: expected 8 coordinates.*'x1'"):
         read_labels(tmp_path)
 
 

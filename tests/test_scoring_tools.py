@@ -73,7 +73,7 @@ def test_a_paddle_project_is_both_the_labels_and_the_results(tmp_path):
         ('12,8,60,24,0.9,0', [0.9]),
         ('12 8 60 24 1 2', [1]),
         ('12,8,60,24,0.9', [0.9]),
-        ('12,8,60,24', None),
+        ('"12";"8";"60";"24"', None),
         (f'{commas(STORED)},0.9,1', [0.9]),
     ],
 )

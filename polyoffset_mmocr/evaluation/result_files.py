@@ -56,8 +56,8 @@ def _read_lines(file: LabelFile, y_first: bool) -> Result:
     rows = {}
     for number, line in file.lines():
         with file.reading(number):
-            if line := line.rstrip(', \t'):
-                rows[number] = _numbers(re.split(r'\s*,\s*|\s+', line))
+            if line := line.replace('"', '').rstrip(',; \t'):
+                rows[number] = _numbers(re.split(r'\s*[,;]\s*|\s+', line))
     if _ends_in_score_and_class(list(rows.values())):
         rows = {number: row[:-1] for number, row in rows.items()}
     elif rows and all(len(row) == 6 for row in rows.values()):

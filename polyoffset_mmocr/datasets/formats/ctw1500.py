@@ -10,11 +10,10 @@ import re
 from collections.abc import Iterator
 
 from .files import LabelFile
-from .records import Format, Instance, Label, instance, marked, number
-from .text_lines import NUMBER, read_lines
+from .records import Format, Instance, Label, instance, marked
+from .text_lines import NUMBER, TextLine, read_lines
 
 _MARK = '####'
-_BOX_AND_OFFSETS = re.compile(rf'{NUMBER}(?:,{NUMBER}){{31}}(?=,*$)')
 
 
 def _word(coordinates: str, text: str) -> Instance:
@@ -24,9 +23,13 @@ def _word(coordinates: str, text: str) -> Instance:
     return instance(values, text.strip(), marked([text.strip()]))
 
 
+def _box_and_offsets(text: str) -> list[float]:
+    line = TextLine.of(text)
+    return line.numbers(32) if line.count == 32 and not line.text(32).strip(',') else []
+
+
 def _parse(line: str) -> Instance:
-    if match := _BOX_AND_OFFSETS.match(line):
-        values = [number(value) for value in match[0].split(',')]
+    if values := _box_and_offsets(line):
         return instance([values[i % 2] + value for i, value in enumerate(values[4:])], '', '')
     coordinates, mark, text = line.partition(_MARK)
     if not mark:
@@ -36,9 +39,13 @@ def _parse(line: str) -> Instance:
 
 def _has_offsets(line: str) -> bool:
     """Tell a box with offsets, which stay near it, from a polygon of 16 points."""
-    if not (match := _BOX_AND_OFFSETS.match(line)):
+    try:
+        values = _box_and_offsets(line)
+    except ValueError:  # Reading the file will name the number that is too large.
         return False
-    left, top, right, bottom, *offsets = map(float, match[0].split(','))
+    if not values:
+        return False
+    left, top, right, bottom, *offsets = values
     return max(offsets[::2]) <= 2 * (right - left) and max(offsets[1::2]) <= 2 * (bottom - top)
 
 

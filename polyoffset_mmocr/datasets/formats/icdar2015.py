@@ -6,15 +6,13 @@ CVAT writes any number of points, or a box's two corners between spaces, and quo
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 from .files import LabelFile
-from .records import Format, Instance, Label, instance, number, rectangle
-from .text_lines import NUMBER, dont_care, read_lines
+from .records import Format, Instance, Label, instance, rectangle
+from .text_lines import TextLine, dont_care, filled_lines
 
-_FIELD = re.compile(rf'{NUMBER}|"{NUMBER}"')
-_FIRST_SEPARATOR = re.compile(r'[^,;\s]*(?: *([,;\t])|( ))')
 _QUOTED = re.compile(r'"(.*)"[,;\s]*')
 _THOUSANDS = re.compile(r'\d{1,3}(, ?\d{3})+')
 _SCORE = re.compile(r'\s*0\.\d+\s*')
@@ -25,41 +23,15 @@ _COLUMN = (
 _CHOICE = 'Put the text in double quotes, or pass --format icdar-quads or --format icdar-polygons'
 
 
-@dataclass
-class _Line:
-    """The fields of a line, of which the first ``count`` are numbers."""
+def _is_quoted(line: TextLine) -> bool:
+    return bool(_QUOTED.fullmatch(line.text(line.count)))
 
-    fields: list[str]
-    separator: str
-    count: int
 
-    @classmethod
-    def of(cls, line: str) -> '_Line':
-        match = _FIRST_SEPARATOR.match(line)
-        separator = match[1] or match[2] if match else ','
-        fields = line.split(None if separator == ' ' else separator)
-        # A number in quotes is text, unless a spreadsheet has quoted every field.
-        pattern = _FIELD if line.startswith('"') else re.compile(NUMBER)
-        count = next((i for i, f in enumerate(fields) if not pattern.fullmatch(f)), len(fields))
-        return cls(fields, separator, count)
-
-    def numbers(self, count: int) -> list[float]:
-        return [number(field.strip('"')) for field in self.fields[:count]]
-
-    def text(self, start: int) -> str:
-        text = self.separator.join(self.fields[start:]).strip()
-        return text if text.strip(f'{self.separator} ') or text == self.separator else ''
-
-    @property
-    def is_quoted(self) -> bool:
-        return bool(_QUOTED.fullmatch(self.text(self.count)))
-
-    @property
-    def is_as_cvat_writes(self) -> bool:
-        """Tell a line whose numbers are all coordinates: CVAT gives each a decimal point."""
-        if self.text(self.count):
-            return self.is_quoted and not self.fields[0].startswith('"')
-        return all('.' in field for field in self.fields[: self.count])
+def _is_as_cvat_writes(line: TextLine) -> bool:
+    """Tell a line whose numbers are all coordinates: CVAT gives each a decimal point."""
+    if line.text(line.count):
+        return _is_quoted(line)
+    return all('.' in field for field in line.fields[: line.count])
 
 
 def _continues(values: list[float]) -> bool:
@@ -73,25 +45,27 @@ def _continues(values: list[float]) -> bool:
     return True
 
 
-def _every_pair(line: _Line) -> int:
+def _every_pair(line: TextLine) -> int:
     return max(line.count // 2 * 2, 6)
 
 
-def _coordinate_count(line: _Line) -> int:
+def _coordinate_count(line: TextLine) -> int:
     """Return how many of a line's numbers are coordinates, where only one answer is likely."""
-    count, pairs = line.count, _every_pair(line)
-    if count == pairs and (line.is_as_cvat_writes or (count > 8 and dont_care(line.text(count)))):
+    if (count := line.count) == 8:
+        return 8
+    pairs = _every_pair(line)
+    if count == pairs and (_is_as_cvat_writes(line) or (count > 8 and dont_care(line.text(count)))):
         return count
-    if count == 4 and (line.is_quoted or (line.separator == ' ' and not line.text(4))):
+    if count == 4 and (_is_quoted(line) or (line.separator == ' ' and not line.text(4))):
         return 4
-    if count > 8 and count % 2 and (line.is_quoted or dont_care(line.text(count))):
+    if count > 8 and count % 2 and (_is_quoted(line) or dont_care(line.text(count))):
         raise ValueError(f'{count} numbers come before the text, but a point needs two')
     if count > 8 and line.text(9) and _SCORE.fullmatch(line.fields[8]):
         raise ValueError(f'{line.fields[8].strip()} is {_COLUMN}')
     if count < 10 or any(re.match(r'\s*0\d', field) for field in line.fields[8:10]):
         return 8
     if _continues(line.numbers(pairs)):
-        if pairs > 10:
+        if pairs > 10 and count == pairs:
             return pairs
     elif pairs == 10 or _THOUSANDS.fullmatch(line.text(8)):
         return 8
@@ -101,44 +75,47 @@ def _coordinate_count(line: _Line) -> int:
     )
 
 
-def _parse(text: str, count_of: Callable[[_Line], int], all_quoted: bool) -> Instance:
-    line = _Line.of(text)
-    count = count_of(line)
+def _word(line: TextLine, count: int, all_quoted: bool) -> Instance:
     if line.count < count:
         found = f'then {line.fields[line.count][:40]!r}' if line.text(line.count) else 'no more'
         raise ValueError(f'expected {count} coordinates, but found {line.count} and {found}')
-    coordinates, text = line.numbers(count), line.text(count)
+    text = line.text(count)
     if count == 4:
-        if coordinates[2] < coordinates[0] or coordinates[3] < coordinates[1]:
+        left, top, right, bottom = line.numbers(4)
+        if right < left or bottom < top:
             raise ValueError('expected left, top, right, bottom; is this x, y, width, height?')
-        coordinates = rectangle(coordinates)
     # Among bare texts, quotes are part of the word, unless a spreadsheet needed them.
     if quoted := _QUOTED.fullmatch(text):
         inner = quoted[1]
         if all_quoted or count != 8 or line.separator in inner or '""' in inner:
             text = inner if '"' in inner.replace('""', '') else inner.replace('""', '"')
-    return instance(coordinates, text, dont_care(text))
+    coordinates = line.fields[:count]
+    return instance(rectangle(coordinates) if count == 4 else coordinates, text, dont_care(text))
 
 
-def _has_column(line: _Line) -> bool:
+def _has_column(line: TextLine) -> bool:
     return line.count == 9 and bool(line.text(9) or _SCORE.fullmatch(line.fields[8]))
 
 
-def _read(file: LabelFile, count_of: Callable[[_Line], int]) -> Iterator[Label]:
-    lines = [_Line.of(line) for _, line in file.lines()]
+def _read(file: LabelFile, count_of: Callable[[TextLine], int]) -> Iterator[Label]:
+    numbered = {number: TextLine.of(line) for number, line in filled_lines(file)}
+    lines = numbered.values()
     if count_of is _coordinate_count and len(lines) > 2 and all(map(_has_column, lines)):
         raise file.error(f'the ninth number of every line is {_COLUMN}')
-    all_quoted = all(line.is_quoted or not line.text(min(line.count, 8)) for line in lines)
-    for label in read_lines(file, partial(_parse, count_of=count_of, all_quoted=all_quoted)):
-        # CVAT shows a photo turned, and the benchmarks do not.
-        label.frame = 'either' if all(line.is_as_cvat_writes for line in lines) else None
-        yield label
+    all_quoted = all(_is_quoted(line) or not line.text(min(line.count, 8)) for line in lines)
+    # CVAT shows a photo turned, and the benchmarks do not.
+    frame = 'either' if all(map(_is_as_cvat_writes, lines)) else None
+    label = Label(file.image_stem, [], frame=frame)
+    for number, line in numbered.items():
+        with file.reading(number):
+            label.instances.append(_word(line, count_of(line), all_quoted))
+    yield label
 
 
 def _recognises(file: LabelFile) -> bool:
-    line = _Line.of(file.first_line())
+    line = TextLine.of(file.first_line())
     is_box = line.count == 4 and line.separator == ' ' and not line.text(4)
-    return line.count >= 8 or is_box or (line.count in (4, 6) and line.is_as_cvat_writes)
+    return line.count >= 8 or is_box or (line.count in (4, 6) and _is_as_cvat_writes(line))
 
 
 FORMAT = Format(

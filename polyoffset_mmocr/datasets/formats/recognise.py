@@ -49,10 +49,14 @@ FORMATS = {
 _LOOKALIKES = {'icdar2015', 'mlt', 'icdar-quads', 'icdar-polygons'}
 
 
+def _has_image(file: LabelFile, images: ImageFinder) -> bool:
+    return stem_key(file.image_stem) in images.by_stem
+
+
 def _is_result(file: LabelFile, images: ImageFinder) -> bool:
     """Tell a detector's results, which have the layout of labels, by their name."""
     is_named = file.path.name.startswith('res_') or ppocr.has_name_of_results(file)
-    return file.suffix == '.txt' and is_named and stem_key(file.path.stem) not in images.by_stem
+    return file.suffix == '.txt' and is_named and not _has_image(file, images)
 
 
 def _by_content(file: LabelFile) -> str | None:
@@ -64,7 +68,9 @@ def _has_name(file: LabelFile, form: Format) -> bool:
     return file.suffix in form.suffixes and bool(re.fullmatch(form.names, file.path.name.lower()))
 
 
-def _choose(source: LabelSource, files: list[LabelFile], contents: list[str | None]) -> Format:
+def _choose(
+    source: LabelSource, files: list[LabelFile], contents: list[str | None], images: ImageFinder
+) -> Format:
     examples = {name: file for file, name in zip(files, contents, strict=True) if name}
     if len(examples) > 1:
         examples.pop('mmocr', None)  # It is an earlier conversion of the labels beside it.
@@ -81,6 +87,8 @@ def _choose(source: LabelSource, files: list[LabelFile], contents: list[str | No
     for file in files:
         if file.suffix in ('.txt', '.json'):
             file.json() if file.suffix == '.json' else file.text()
+    if any(f.suffix in icdar2015.FORMAT.suffixes and _has_image(f, images) for f in files):
+        return icdar2015.FORMAT
     hint = ' Unpack its zip files first.' if any(source.path.glob('*.zip')) else ''
     raise InputError(
         f'{source.path} has no labels in a known format ({", ".join(sorted(FORMATS))}).{hint}'
@@ -105,7 +113,7 @@ def recognise(
     skipped = {file.path for file in results}
     files = [file for file in files if file.path not in skipped]
     contents = [_by_content(file) for file in files]
-    form = FORMATS[format] if format else _choose(source, files, contents)
+    form = FORMATS[format] if format else _choose(source, files, contents, images)
     seen = {file.suffix for file, content in zip(files, contents, strict=True) if content}
 
     def belongs(file: LabelFile, content: str | None) -> bool:
@@ -118,8 +126,8 @@ def recognise(
         elif file.head().startswith('{'):
             return False  # SROIE has the fields of each receipt as JSON, in a .txt of its name.
         # Beside labels in .txt, a .csv of an image's name is some other table.
-        is_likely = file.suffix != '.csv' or '.csv' in seen
-        return form.file_per_image and is_likely and stem_key(file.image_stem) in images.by_stem
+        is_likely = file.suffix != '.csv' or '.txt' not in seen
+        return form.file_per_image and is_likely and _has_image(file, images)
 
     chosen: list[LabelFile] = []
     others: list[LabelFile] = []

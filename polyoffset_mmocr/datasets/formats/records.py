@@ -80,7 +80,7 @@ def number(value: Any) -> float:
 
 def stated_size(width: Any, height: Any) -> tuple[int, int] | None:
     """Return (width, height), or None where a tool has left them null or zero."""
-    return (round(float(width)), round(float(height))) if width and height else None
+    return (round(number(width)), round(number(height))) if width and height else None
 
 
 def flatten(points: Iterable[Sequence[Any]]) -> list[Any]:

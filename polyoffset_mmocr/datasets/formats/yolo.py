@@ -38,5 +38,5 @@ FORMAT = Format(
     frame='viewer',
     file_per_image=True,
     # It has no text, so beside these it is a poorer copy of them.
-    gives_way_to=('labelme', 'coco', 'cvat', 'label-studio', 'ppocr', 'icdar2015'),
+    gives_way_to=('labelme', 'coco', 'cvat', 'label-studio', 'ppocr'),
 )
