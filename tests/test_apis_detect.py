@@ -275,3 +275,12 @@ def test_a_checkpoint_with_no_config_detects_as_its_own_config_did(detector, tmp
     decoder = loaded.det_head.postprocessor
     assert (decoder.text_repr_type, decoder.score_thr) == ('quad', 0.5)
     assert loaded.data_preprocessor.size == 640
+
+
+def test_export_keeps_a_file_that_it_did_not_write_from_the_same_model(tmp_path):
+    (path := tmp_path / 'a.safetensors').write_bytes(b'mine')
+    for _ in range(2):
+        export(path, model='small')
+    assert [x.read_bytes() for x in tmp_path.glob('*.old*')] == [b'mine']
+    with pytest.raises(InputError, match='is the input'):
+        export(path, model='small', weights=path)

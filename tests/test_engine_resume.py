@@ -234,3 +234,14 @@ def test_a_resumed_run_takes_a_changed_learning_rate(cfg):
     options = {'resume': f'{cfg.work_dir}/iter_2.pth', 'optim_wrapper.optimizer.lr': 1e-4}
     train(cfg, options, lambda runner, _: rates.append(runner.optim_wrapper.get_lr()['lr']))
     assert 10 * torch.tensor(rates[4:]) == pytest.approx(torch.tensor(rates[2:4]))
+
+
+def test_a_run_from_its_own_work_dir_can_be_repeated_after_an_early_kill(cfg, finished):
+    shutil.copytree(finished, cfg.work_dir)
+    cfg.load_from, weights, starts = f'{cfg.work_dir}/iter_6.pth', read(finished / 'iter_6.pth'), []
+    with pytest.raises(Killed):
+        train(cfg, action=kill_after(1))
+    train(
+        cfg, RESUME, lambda x, _: starts.append(same(x.model.state_dict(), weights['state_dict']))
+    )
+    assert starts == [True] + [False] * 5

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 from label_files import WORDS, contents, icdar2015, labelled, write
 
 from polyoffset_mmocr.apis.convert import convert
-from polyoffset_mmocr.apis.convert.ledger import LEDGER
 from polyoffset_mmocr.cli import run
 from polyoffset_mmocr.errors import InputError
+from polyoffset_mmocr.files.ledger import LEDGER
 
 TRAIN, VAL, TEST = SPLIT_FILES = [f'textdet_{split}.json' for split in ('train', 'val', 'test')]
 

@@ -369,3 +369,16 @@ def test_a_zip_with_backslashes(tmp_path):
     with zipfile.ZipFile(tmp_path / 'gt.zip', 'w') as archive:
         archive.writestr('test\\gt_a.txt', commas(BAKERY))
     assert read_labels(tmp_path / 'gt.zip')['test'][0]['img_path'] == 'a'
+
+
+@pytest.mark.parametrize(('suffix', 'orientation'), [('jpg', 3), ('avif', 1)])
+def test_labels_fit_a_photo_as_the_desktop_tool_showed_it(tmp_path, suffix, orientation):
+    if suffix == 'avif' and not features.check('avif'):
+        pytest.skip('this Pillow has no AVIF')
+    exif = Image.Exif()
+    exif[0x0112] = 3
+    Image.new('RGB', (60, 40)).save(tmp_path / f'a.{suffix}', exif=exif)
+    word = dict(transcription='a', points=[[1, 1], [30, 1], [30, 20], [1, 20]])
+    (tmp_path / 'Label.txt').write_text(f'a.{suffix}\t{json.dumps([word])}\n')
+    (record,) = read_labels(tmp_path)['train']
+    assert record.get('orientation', 1) == orientation

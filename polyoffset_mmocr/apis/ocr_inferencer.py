@@ -86,7 +86,7 @@ class PolyOffsetOCRInferencer(MMOCRInferencer):
             dict(bbox=poly2bbox(polygon), text=word.pred_text.item)
             for polygon, word in zip(sample.pred_instances.polygons, words, strict=True)
         ]
-        blank = [dict(bbox=np.float32([0, 0, 1, 1]), text='0')]
+        blank = [dict(bbox=np.array([0, 0, 1, 1], np.float32), text='0')]
         given = [dict(img=image, instances=instances or blank)]
         (answer,) = self.kie_inferencer(given, **options)['predictions']
         if not instances:

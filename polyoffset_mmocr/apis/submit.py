@@ -8,7 +8,7 @@ from ..errors import InputError
 from ..evaluation.result_files import read_results
 from ..evaluation.results import Result, check_scores
 from ..evaluation.submission import file_name, file_text
-from .convert.ledger import Ledger
+from ..files.ledger import Ledger
 
 COMPETITIONS = ('icdar2015', 'mlt')
 

@@ -40,8 +40,8 @@ class BackboneRateConstructor(DefaultOptimWrapperConstructor):
 class GuardedOptimWrapper(OptimWrapper):
     """Trains in half precision where it is fast, clips gradients, and skips non-finite steps.
 
-    A skipped step leaves the weights, the optimiser's state and BN's statistics as they were. In fp16
-    the loss is scaled, so that small gradients survive.
+    A skipped step leaves the weights, the optimiser's state and BN's statistics as they were.
+    In fp16 the loss is scaled, so that small gradients survive.
 
     Args:
         max_norm: The gradient's norm is clipped to this.

@@ -8,7 +8,6 @@ from typing import Any
 import cv2
 import numpy as np
 
-from ..files.atomic import write_whole
 from .overlaps import Sample
 
 # BGR, after Okabe and Ito's palette for colour-blind readers.
@@ -83,13 +82,3 @@ def numbered_pictures(pictures: Iterable[tuple[str, np.ndarray]]) -> dict[str, b
         f'{rank:02}_{Path(image).stem}{SUFFIX}': cv2.imencode('.jpg', picture)[1].tobytes()
         for rank, (image, picture) in enumerate(pictures, 1)
     }
-
-
-def replace_pictures(folder: Path, pictures: Iterable[tuple[str, np.ndarray]]) -> None:
-    """Write numbered pictures in place of an earlier run's."""
-    encoded = numbered_pictures(pictures)
-    for stale in folder.glob(f'[0-9][0-9]*_*{SUFFIX}'):
-        stale.unlink()
-    for name, data in encoded.items():
-        folder.mkdir(exist_ok=True)
-        write_whole(folder / name, data)

@@ -2,13 +2,11 @@
 
 import io
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..files.atomic import write_whole
 from .scorer import Score
 
 
@@ -42,13 +40,11 @@ def plot_precision_recall(sweep: Sequence[Score], reported: Score, title: str) -
     return _png(axes)
 
 
-def plot_progress(
-    curves: Mapping[str, Sequence[tuple[float, float]]], title: str, path: Path
-) -> None:
-    """Plot each model's F against its minutes of training."""
+def plot_progress(curves: Mapping[str, Sequence[tuple[float, float]]], title: str) -> bytes:
+    """Return a PNG of each model's F against its minutes of training."""
     axes = _axes(title, 'Training time (minutes)', 'F')
     lines = [axes.plot(*zip(*points, strict=True), 'o-')[0] for points in curves.values()]
     axes.set(xlim=(0, None), ylim=(0, 1))
     for text in axes.legend(lines, list(curves), fontsize=8).get_texts():
         text.set_parse_math(False)
-    write_whole(path, _png(axes))
+    return _png(axes)

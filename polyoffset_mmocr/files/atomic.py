@@ -27,11 +27,17 @@ def write_whole(path: str | os.PathLike, data: bytes, sync: bool = False) -> Non
 
 
 @contextlib.contextmanager
+def hidden_folder(out: Path) -> Iterator[Path]:
+    """Yield a scratch folder inside ``out``, since a rename is atomic on one disk only."""
+    out.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=out, prefix='.polyoffset-') as folder:
+        yield Path(folder)
+
+
+@contextlib.contextmanager
 def staged(out: Path) -> Iterator[Path]:
     """Yield a hidden folder, whose contents move into ``out`` if the block finishes."""
-    out.mkdir(parents=True, exist_ok=True)
-    # It is inside `out`, since a rename is atomic on one disk only.
-    with tempfile.TemporaryDirectory(dir=out, prefix='.polyoffset-') as stage:
-        yield Path(stage)
-        for path in sorted(Path(stage).iterdir(), key=Path.is_file):  # labels after their images
+    with hidden_folder(out) as stage:
+        yield stage
+        for path in sorted(stage.iterdir(), key=Path.is_file):  # labels after their images
             path.replace(out / path.name)

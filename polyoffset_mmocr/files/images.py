@@ -37,6 +37,7 @@ class StoredImage:
         self._image = _identify(file)
         if page:
             self._image.seek(page)
+        self.format: str = self._image.format
         self.size: tuple[int, int] = self._image.size
         self.orientation = 1 if self._image.format == 'TIFF' else _orientation(self._image)
 

@@ -15,7 +15,7 @@ _PDFIUM = threading.RLock()  # it is not safe to call from two threads, even for
 class PdfPage:
     """One page, with the attributes of a ``StoredImage``."""
 
-    orientation = 1
+    format, orientation = 'PDF', 1
 
     def __init__(self, file: BinaryIO, page: int) -> None:
         pdfium = needed('pypdfium2')

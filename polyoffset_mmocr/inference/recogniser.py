@@ -44,7 +44,8 @@ class RapidRecogniser:
 
     def __call__(self, crops: Sequence[np.ndarray]) -> list[Reading]:
         widths = [max(round(crop.shape[1] * HEIGHT / crop.shape[0]), 1) for crop in crops]
-        waiting, readings = sorted(range(len(crops)), key=widths.__getitem__), {}
+        waiting = sorted(range(len(crops)), key=widths.__getitem__)
+        readings: dict[int, Reading] = {}
         while waiting:  # from the widest, in batches of like widths
             width = max(widths[waiting[-1]], LEAST_WIDTH)
             batch = [waiting.pop() for _ in range(min(max(BATCH_WIDTH // width, 1), len(waiting)))]

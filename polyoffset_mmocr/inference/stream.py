@@ -57,8 +57,9 @@ def detect_each(
                 text = find_text(image)
             except InputError as error:
                 name = given.path if isinstance(given, ImageFile) else given
-                is_named = isinstance(name, str | os.PathLike)
-                raise InputError(f'{name}: {error}' if is_named else error) from error
+                if isinstance(name, str | os.PathLike):
+                    raise InputError(f'{name}: {error}') from error
+                raise
             return finish(index, Detection(image, orientation, text))
         except InputError as error:
             return InputError(str(error))  # without the traceback, which holds the pixels

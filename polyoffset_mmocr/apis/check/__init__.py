@@ -15,10 +15,10 @@ from mmengine.registry import init_default_scope
 from mmocr.registry import DATASETS, MODELS
 
 from ...errors import InputError
+from ...files.ledger import Ledger
 from ...inference.sizing import FULL_RESOLUTION, SizeRule
 from ...models.targets import PolyOffsetTargetGenerator
 from ...runtime.configs import load_config
-from ..convert.ledger import Ledger
 from .labels import BAD_SAMPLE, BAD_SET, FAULTS, REMARKS, Survey
 from .pictures import draw_sample
 

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from ...evaluation import Sample, Scorer
-from ...evaluation.pictures import caption, draw_outcomes, legend, replace_pictures, tally
+from ...evaluation.pictures import caption, draw_outcomes, legend, numbered_pictures, tally
 from ...evaluation.plots import plot_progress
 from ...evaluation.protocols import get_protocol
 from ...evaluation.truth import true_words
-from ...files.atomic import write_whole
 from ...files.images import read_image
+from ...files.ledger import Ledger
 from .job import Job
 
 Results = dict[str, dict[str, Any]]
@@ -76,8 +76,8 @@ def _notes(jobs: Sequence[Job], results: Results, images: int) -> list[str]:
 
 
 def _draw_side_by_side(
-    records: list[dict[str, Any]], protocol: str, results: Results, count: int, folder: Path
-) -> None:
+    records: list[dict[str, Any]], protocol: str, results: Results, count: int
+) -> dict[str, bytes]:
     """Draw the images on which the models' numbers of mistakes differ most."""
     truth = [true_words(record, get_protocol(protocol)) for record in records]
     samples = {
@@ -106,7 +106,7 @@ def _draw_side_by_side(
         return np.vstack([*rows, legend(2 * TILE_SIDE)])
 
     chosen = np.argsort(-np.ptp(mistakes, axis=0), kind='stable')[: max(count, 0)]
-    replace_pictures(folder, ((records[index]['img_path'], draw(index)) for index in chosen))
+    return numbered_pictures((records[index]['img_path'], draw(index)) for index in chosen)
 
 
 def write_comparison(jobs: Sequence[Job], results: Results, out: Path, pictures: int) -> str:
@@ -114,15 +114,17 @@ def write_comparison(jobs: Sequence[Job], results: Results, out: Path, pictures:
     job, records = jobs[0], jobs[0].records('test')
     notes = ''.join(f'- {note}\n' for note in _notes(jobs, results, len(records)))
     text = f'{format_table(results)}\n\n{notes}'
-    write_whole(out / 'table.md', text.encode())
     figures = {
         name: {key: value for key, value in result.items() if key != 'detections'}
         for name, result in results.items()
     }
-    write_whole(out / 'table.json', json.dumps(figures, indent=2).encode())
+    files = {'table.md': text.encode(), 'table.json': json.dumps(figures, indent=2).encode()}
     if not job.weights:
         split = 'validation' if job.labels('val').exists() else 'test'
         curves = {name: result['curve'] for name, result in results.items()}
-        plot_progress(curves, f'{job.protocol}, {split} images', out / 'progress.png')
-    _draw_side_by_side(records, job.protocol, results, pictures, out / 'side_by_side')
+        files['progress.png'] = plot_progress(curves, f'{job.protocol}, {split} images')
+    drawn = _draw_side_by_side(records, job.protocol, results, pictures)
+    files |= {f'side_by_side/{name}': data for name, data in drawn.items()}
+    # Refusing now would waste the training.
+    Ledger(out, 'compare', [job.data, jobs[0].config]).write(files, set_aside=True)
     return text

@@ -11,9 +11,10 @@ from pathlib import Path
 from ...datasets.formats import LabelSet, mmocr
 from ...datasets.formats.files import SPLITS
 from ...errors import InputError
+from ...files.atomic import hidden_folder
+from ...files.ledger import Ledger
 from .config import config_text, is_edited, loader_lines
 from .earlier import json_name, sort_earlier
-from .ledger import Ledger
 from .splits import cut_splits, find_leaks
 from .spool import Entry, Spool, ignore_reasons
 
@@ -151,7 +152,7 @@ def convert(
             raise InputError(f'{file.path} would be overwritten. Choose another --out.')
     result = Conversion(labels.format.name, out)
     # The spool is in `out`, since /tmp may be held in memory.
-    with ledger.stage() as stage, tempfile.TemporaryFile(dir=out) as stream:
+    with hidden_folder(ledger.out) as stage, tempfile.TemporaryFile(dir=out) as stream:
         spool = Spool(stream, labels, out, stage, split)
         _check_images(labels, spool, skip_missing)
         result.notes += _left_out(labels, spool)

@@ -5,7 +5,7 @@ import os
 from ...datasets.formats import mmocr
 from ...datasets.formats.files import SPLITS, LabelFile
 from ...datasets.formats.pairing import stem_key
-from .ledger import Ledger
+from ...files.ledger import Ledger
 from .spool import Entry
 
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from ...datasets.formats.files import SPLITS
 from ...datasets.formats.pairing import stem_key
 from ...errors import InputError
-from .ledger import file_digest
+from ...files.ledger import file_digest
 from .spool import Entry
 
 

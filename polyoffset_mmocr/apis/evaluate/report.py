@@ -10,7 +10,7 @@ from ...errors import InputError
 from ...evaluation.pictures import caption, draw_outcomes, legend, numbered_pictures, tally
 from ...evaluation.plots import plot_precision_recall
 from ...files.images import read_image
-from ..convert.ledger import Ledger
+from ...files.ledger import Ledger
 from . import Evaluation
 
 

@@ -1,13 +1,14 @@
 """Writes a trained detector as ONNX, or as small weights for sharing."""
 
 import os
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from ...errors import InputError, needed
-from ...files.atomic import write_whole
 from ...files.inputs import ImageFile, find_images
+from ...files.ledger import Ledger
 from ...inference.loading import is_onnx
 from ...inference.network import ModelParts
 from ...inference.onnx_network import onnx_settings
@@ -49,8 +50,10 @@ def export(
     detector.bundled = None  # the float network is the one to export, and to compare with
     is_graph = path.suffix == '.onnx'
     data = _to_onnx(detector, options, samples) if is_graph else _to_safetensors(detector)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    write_whole(path, data)
+    inputs = [given for given in (model, weights) if isinstance(given, str | os.PathLike)]
+    ledger = Ledger(path.parent, f'export ({path.name})', inputs)
+    for name in ledger.write({path.name: data}, set_aside=True).values():
+        print(f'The earlier {path.name} is now {name}.', file=sys.stderr)
     return path
 
 

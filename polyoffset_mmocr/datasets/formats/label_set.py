@@ -98,7 +98,7 @@ class LabelSet:
         path = _name(sample)
         try:
             with open_image(source) as image:
-                stored, exif = image.size, image.orientation
+                stored, exif, kind = image.size, image.orientation, image.format
         except InputError as error:
             raise UnusableImage(error if sample.images else f'{where}: {error}') from error
         if label.size not in (None, stored, oriented_size(stored, exif)):
@@ -106,7 +106,10 @@ class LabelSet:
             raise UnusableImage(f'{where} was labelled at {sizes[0]}, but {path} is {sizes[1]}')
         orientation: int | None = exif if self.frame == 'viewer' else 1
         if not self.frame:
-            orientation = label_orientation(label, stored, exif, label.frame or self.format.frame)
+            frame = label.frame or self.format.frame
+            if frame == 'viewer' and kind == 'AVIF':  # browsers turn it, but desktop tools do not
+                frame = 'stored'
+            orientation = label_orientation(label, stored, exif, frame)
         if not orientation:
             raise sample.file.error(
                 f'{path} has EXIF orientation {exif}, and nothing tells whether it was labelled '

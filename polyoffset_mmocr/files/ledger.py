@@ -5,14 +5,13 @@ import hashlib
 import itertools
 import json
 import os
-import tempfile
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ...errors import InputError
-from ...files.atomic import write_whole
+from ..errors import InputError
+from .atomic import hidden_folder, write_whole
 
 LEDGER = '.polyoffset-written.json'
 
@@ -100,20 +99,17 @@ class Ledger:
             'Choose another --out, or delete that file.'
         )
 
-    @contextlib.contextmanager
-    def stage(self) -> Iterator[Path]:
-        """Yield a hidden folder for the new files. It is in ``out``, so that they move at once."""
-        self.out.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=self.out, prefix='.polyoffset-') as folder:
-            yield Path(folder)
+    def write(self, files: Mapping[str, bytes], set_aside: bool = False) -> dict[str, str]:
+        """Put these files in place of all that are owned.
 
-    def write(self, files: Mapping[str, bytes]) -> None:
-        """Put these files in place of all that are owned, or refuse before changing any."""
-        with self.stage() as stage:
+        Any other file in the way stops it before it changes anything or, with ``set_aside``, is
+        renamed. The new names are returned.
+        """
+        with hidden_folder(self.out) as stage:
             for name, data in files.items():
                 (stage / name).parent.mkdir(parents=True, exist_ok=True)
-                write_whole(stage / name, data)
-            self.commit(stage)
+                (stage / name).write_bytes(data)
+            return self.commit(stage, aside=files if set_aside else ())
 
     def commit(
         self,
