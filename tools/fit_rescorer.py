@@ -5,7 +5,7 @@ Compare on validation with `benchmark.py levels --rescorer FILE`, which also fin
 
 import argparse
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import cv2
@@ -71,18 +71,30 @@ def targets_of(samples: list[Sample]) -> tuple[np.ndarray, np.ndarray]:
 
 def fit(features: np.ndarray, targets: np.ndarray, steps: int = 1500) -> dict[str, np.ndarray]:
     """Return the arrays of a ``Rescorer``."""
-    torch.manual_seed(0)
-    x, y = torch.from_numpy(features), torch.from_numpy(targets).float()
     # A word that is mirrored in its frame is as good a word.
     patch, facts = torch.arange(FEATURES).tensor_split([np.prod(PATCH)])
     mirrors = [
         torch.cat([patch.view(PATCH).flip(axes).flatten(), facts])
         for axes in ([], [1], [2], [1, 2])
     ]
-    mean, scale = x.mean(0), 2.5
-    layers = [nn.Linear(*sides) for sides in itertools.pairwise((FEATURES, WIDTH, WIDTH, 1))]
+    return fit_perceptron(torch.from_numpy(features), targets, 2.5, WIDTH, steps, 0.3, mirrors)
+
+
+def fit_perceptron(
+    x: torch.Tensor,
+    targets: np.ndarray,
+    scale: torch.Tensor | float,
+    width: int,
+    steps: int,
+    decay: float,
+    mirrors: Sequence = (slice(None),),
+) -> dict[str, np.ndarray]:
+    """Return the arrays of two hidden layers. Each batch has its columns in one of ``mirrors``."""
+    torch.manual_seed(0)
+    mean, y = x.mean(0), torch.from_numpy(targets).float()
+    layers = [nn.Linear(*sides) for sides in itertools.pairwise((x.shape[1], width, width, 1))]
     network = nn.Sequential(layers[0], nn.ReLU(), layers[1], nn.ReLU(), layers[2])
-    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.3)
+    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=decay)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 2e-3, total_steps=steps)
     batches = torch.randint(len(x), (steps, BATCH))
     for batch, mirror in zip(batches, itertools.cycle(mirrors)):

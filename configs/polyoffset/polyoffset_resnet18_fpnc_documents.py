@@ -1,6 +1,6 @@
 # The second stage of the bundled default model: half an hour on two CPU cores, which teaches it
 # forms, tables, receipts and displays. Scenes stay in the mix, so that it does not forget them.
-_base_ = ['polyoffset_resnet18_fpnc_mixed.py']
+_base_ = ['polyoffset_resnet18_fpnc_mixed.py', '../_base_/pages.py']
 
 load_from = 'work_dirs/polyoffset_resnet18_fpnc_mixed/iter_15000.pth'
 model = dict(frozen_norm=True, backbone=dict(frozen_stages=1))
@@ -10,17 +10,7 @@ _icdar.update(weight=0.24, scale=(0.6, 2.6))
 _totaltext.update(weight=0.24, scale=(0.27, 1.2))
 _signs.update(weight=0.16, scale=(0.5, 1.4), reuse=4)
 _signs.dataset.kinds = dict(scene=0.45, display=0.3, placard=0.25)
-_pages = dict(
-    dataset=dict(
-        type='SyntheticTextDataset',
-        fonts='data/fonts',
-        kinds=dict(form=0.2, receipt=0.25, table=0.2, document=0.17, cjk=0.13, screenshot=0.05),
-    ),
-    weight=0.22,
-    size=704,
-    scale=(0.7, 1.9),
-    reuse=4,
-)
+_pages = dict(_base_.synthetic_pages, weight=0.22, reuse=4)
 _forms = dict(
     dataset=dict(type='OCRDataset', data_root='data/funsd', ann_file='textdet_train.json'),
     weight=0.14,

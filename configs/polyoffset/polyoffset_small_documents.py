@@ -1,6 +1,6 @@
 # The second stage of the bundled small model, as for the default one but with no data set that is
 # for non-commercial research.
-_base_ = ['polyoffset_mobilenetv4_fpnc_icdar2015-synth.py']
+_base_ = ['polyoffset_mobilenetv4_fpnc_icdar2015-synth.py', '../_base_/pages.py']
 
 load_from = 'work_dirs/polyoffset_mobilenetv4_fpnc_icdar2015-synth/iter_13300.pth'
 model = dict(frozen_norm=True)
@@ -9,17 +9,7 @@ _icdar, _signs = _base_.train_dataloader.dataset.sources
 _icdar.update(weight=0.48, scale=(0.6, 2.6))
 _signs.update(weight=0.24, scale=(0.5, 1.4), reuse=6)
 _signs.dataset.kinds = dict(scene=0.55, display=0.25, placard=0.2)
-_pages = dict(
-    dataset=dict(
-        type='SyntheticTextDataset',
-        fonts='data/fonts',
-        kinds=dict(form=0.2, receipt=0.25, table=0.2, document=0.17, cjk=0.13, screenshot=0.05),
-    ),
-    weight=0.28,
-    size=704,
-    scale=(0.7, 1.9),
-    reuse=6,
-)
+_pages = dict(_base_.synthetic_pages, weight=0.28, reuse=6)
 train_dataloader = dict(
     batch_size=8, dataset=dict(sources=[_icdar, _signs, _pages], crop_size=288, mosaic=0)
 )

@@ -8,15 +8,10 @@ import shapely
 from ..geometry.centerline import to_complex, to_points, word_edges
 from ..geometry.polygons import repair, signed_area
 from ..geometry.word_frames import WordFrames
+from .links import Edges, find_gaps
 
-# Two words are neighbours in a line within these limits. Distances are in the taller one's height.
-MAX_TURN, MAX_CURVED_TURN = np.radians(17), np.radians(50)
-MAX_HEIGHT_RATIO = 2.0
-MAX_ACROSS = 0.4
-GAPS = -0.6, 0.9
 STRAIGHT = 1.5  # a line whose rectangle has under this many times its area is straight
 
-Edges = tuple[np.ndarray, np.ndarray]  # facing points on a word's top and bottom
 
 
 def edges_of(polygons: Sequence[np.ndarray], frames: WordFrames) -> list[Edges]:
@@ -32,30 +27,13 @@ def edges_of(polygons: Sequence[np.ndarray], frames: WordFrames) -> list[Edges]:
 
 
 def link_words(edges: Sequence[Edges]) -> list[list[int]]:
-    """Return each line's words, in reading order. A word joins its best neighbour on each side."""
-    top, bottom = (np.array([edge[side][[0, -1]] for edge in edges]) for side in (0, 1))
-    ends, heights = (top + bottom) / 2, np.abs(bottom - top).clip(1e-3)
-    directions = (bottom - top) / heights / 1j
-    is_curved = np.array([len(edge[0]) > 2 for edge in edges])
-    starts = shapely.STRtree(shapely.points(to_points(ends[:, 0])))
-    reach = (1 + 1j) * GAPS[1] * MAX_HEIGHT_RATIO * heights[:, 1]
-    low, high = ends[:, 1] - reach, ends[:, 1] + reach
-    a, b = starts.query(shapely.box(low.real, low.imag, high.real, high.imag))
-
-    taller, shorter = (f(heights[a, 1], heights[b, 0]) for f in (np.maximum, np.minimum))
-    along = np.exp(1j * np.angle(directions[a, 1] + directions[b, 0]))
-    step = (ends[b, 0] - ends[a, 1]) / along / taller
-    turn = np.abs(np.angle(directions[b, 0] * directions[a, 1].conj()))
-    fits = (a != b) & (taller < MAX_HEIGHT_RATIO * shorter) & (np.abs(step.imag) < MAX_ACROSS)
-    fits &= turn < np.where(is_curved[a] | is_curved[b], MAX_CURVED_TURN, MAX_TURN)
-    fits &= (GAPS[0] < step.real) & (step.real < GAPS[1])
-    best = np.flatnonzero(fits)[(step.real + 2 * np.abs(step.imag))[fits].argsort(kind='stable')]
-
-    by_first, by_last = ({word: [word] for word in range(len(edges))} for _ in range(2))
-    by_last.update(by_first)
-    for before, after in zip(a[best].tolist(), b[best].tolist(), strict=True):
+    """Return each line's words, in reading order."""
+    gaps = find_gaps(edges)
+    by_first = {word: [word] for word in range(len(edges))}
+    by_last, joined = dict(by_first), gaps.are_spaces()
+    for before, after in zip(gaps.before[joined].tolist(), gaps.after[joined].tolist(), strict=True):
         # A ring of words stays open.
-        if before in by_last and after in by_first and by_last[before] is not by_first[after]:
+        if by_last[before] is not by_first[after]:
             line = by_last.pop(before)
             line += by_first.pop(after)
             by_last[line[-1]] = line

@@ -17,6 +17,7 @@ from ..geometry.word_frames import WordFrames
 from ..paths import BUNDLED, WEIGHTS
 from .equations import sigmoid
 from .layout import STRIDE
+from .perceptron import chances
 
 # Of the default layout: the deepest text, and the shallowest level's text, border and offset.
 _CHANNELS = np.array([0, 2, 5, 8])[:, None, None]
@@ -70,12 +71,7 @@ class Rescorer:
             raise InputError(f'{name}: not a rescorer ({error})') from error
 
     def chances(self, features: np.ndarray) -> np.ndarray:
-        x = features
-        for layer in range(len(self.arrays) // 2):
-            weight, bias = self.arrays[f'weight{layer}'], self.arrays[f'bias{layer}']
-            # Not a matrix product, which would wake BLAS's threads beside the network's.
-            x = np.einsum('ni,oi->no', np.maximum(x, 0) if layer else x, weight) + bias
-        return sigmoid(x.squeeze(1))
+        return chances(self.arrays, features)
 
     def __call__(
         self, maps: np.ndarray, polygons: Sequence[np.ndarray], scores: np.ndarray

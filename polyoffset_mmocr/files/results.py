@@ -1,5 +1,6 @@
 """The record in each result's JSON of what was written, so that nothing else is ever replaced."""
 
+import functools
 import json
 import os
 import zlib
@@ -33,18 +34,26 @@ def read_result(path: str | os.PathLike) -> dict[str, Any] | None:
         return None
 
 
+@functools.lru_cache(maxsize=16)
+def _cached_result(path: str, stamp: tuple[int, int]) -> dict[str, Any] | None:
+    return read_result(path)
+
+
+def _result_of(stem: str) -> dict[str, Any] | None:
+    """Read it once for all of its crops, which may be thousands."""
+    try:
+        status = os.stat(f'{stem}.json')
+    except OSError:
+        return None
+    return _cached_result(f'{stem}.json', (status.st_mtime_ns, status.st_ino))
+
+
 def is_result_image(path: str) -> bool:
     """Tell whether an image was written as a result, and so is no input."""
-    folder = os.path.dirname(path)
-    for written, suffix in ((path, PICTURE), (path, MASK), (folder, CROPS)):
-        if written.endswith(suffix):
-            stem = written.removesuffix(suffix)
-            if (record := read_result(stem + '.json')) is not None:
-                # A result with no list is from format version 1.
-                own = os.path.relpath(path, os.path.dirname(stem)).replace(os.sep, '/')
-                return 'files' not in record or own in record['files']
+    for written, suffix in ((path, PICTURE), (path, MASK), (os.path.dirname(path), CROPS)):
+        stem = written.removesuffix(suffix)
+        if written != stem and (record := _result_of(stem)):
+            own = os.path.relpath(path, os.path.dirname(stem)).replace(os.sep, '/')
+            return own in record.get('files', [own])  # format version 1 has no list
     out, found, rest = path.rpartition(f'{os.sep}{LABELME}{os.sep}')
-    return (
-        bool(found)
-        and read_result(os.path.join(out, os.path.splitext(rest)[0] + '.json')) is not None
-    )
+    return bool(found and _result_of(os.path.join(out, os.path.splitext(rest)[0])))
