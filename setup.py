@@ -32,6 +32,7 @@ setup(
         'pypdfium2>=4.30',
         'safetensors',
         'scipy',
+        'setuptools<81',  # mim and MMEngine import pkg_resources, which 81 drops
         'shapely>=2',
         'simplejpeg',
         'timm>=1.0.8',
@@ -46,8 +47,7 @@ setup(
             'onnxruntime>=1.17',
             'openmim',
             'torchvision',
-            # mim and MMEngine import pkg_resources, which setuptools 81 drops; torch needs 77.
-            'setuptools>=77.0.3,<81',
+            'setuptools>=77.0.3',  # which torch needs
             # Later releases, which mim would bring, pin setuptools 60.
             'opendatalab==0.0.9',
         ],

@@ -157,7 +157,8 @@ def test_the_range_in_use_survives_an_outlier(tmp_path, picture, suffix, mode, p
     deep = np.asarray(picture.convert(mode)) / 255 * peak
     deep[20, 5] = outlier
     deep = deep.astype(np.float32) if isinstance(peak, float) else np.rint(deep).astype(np.uint16)
-    cv2.imwrite(str(path := tmp_path / f'a.{suffix}'), deep[..., ::-1] if mode == 'RGB' else deep)
+    path, plain = tmp_path / f'a.{suffix}', [cv2.IMWRITE_TIFF_COMPRESSION, 1] * (suffix == 'tif')
+    cv2.imwrite(str(path), deep[..., ::-1] if mode == 'RGB' else deep, plain)
     assert distance(read_image(path), picture.convert(mode)) < 1
 
 
@@ -189,7 +190,7 @@ def test_a_jpeg_with_a_zeroed_part_is_an_error(noise, start, length, progressive
         image.decode()
 
 
-@pytest.mark.parametrize('padding', [b'\0' * 3, b'\0' * 500])
+@pytest.mark.parametrize('padding', [b'\0' * 3, b'\0' * 500, b'left over by a scanner' * 9])
 def test_padding_in_a_jpeg_is_no_damage(noise, padding):
     noise.save(file := io.BytesIO(), 'JPEG')
     data = file.getvalue()

@@ -72,8 +72,8 @@ def test_the_bundled_rescorers_keep_clear_words_of_any_size_and_shape(name):
 
 
 def test_other_weights_do_not_get_a_bundled_rescorer():
-    assert load_detector('small').det_head.postprocessor.rescorer
-    assert not load_detector('small', pretrained('small')[1]).det_head.postprocessor.rescorer
+    assert load_detector().det_head.postprocessor.rescorer
+    assert not load_detector('default', pretrained()[1]).det_head.postprocessor.rescorer
 
 
 def test_a_wrong_rescorer_is_named(tmp_path):

@@ -90,7 +90,7 @@ def test_mixing_two_scales_keeps_a_words_outline(log_offset):
     earlier = ideal_look([word], View.at_scale((0, 0, 640, 320), 0.5), log_offset)
     look = ideal_look([word], View.at_scale((290, 130, 546, 290), 1.5), log_offset)
     look.maps[:3] = look.maps[:3].clip(-2, -0.5)  # on its own, it would miss the word
-    mix_maps(look, earlier, decoder.layout)
+    mix_maps(look, [earlier], 0.45, decoder.layout)
     assert iou(word, *look.words(decoder).polygons) > 0.85
 
 
@@ -138,7 +138,7 @@ def test_the_known_cases(shared_data, kind):
 def test_work_follows_the_text():
     blank, page, long = (counting('small') for _ in range(3))
     assert blank(np.full((3000, 4000, 3), 200, np.uint8)).polygons == []
-    assert blank.network.pixels < 550_000
+    assert blank.network.pixels < 800_000
     page(rendered.column(600, 1500, 24, FONTS, 0).pixels())
     long(rendered.column(600, 15000, 24, FONTS, 0).pixels())
     assert page.network.pixels < 600 * 1500 and long.network.pixels < 11 * page.network.pixels
@@ -167,3 +167,11 @@ def test_both_inferencers_look_twice():
     for inferencer in (PolyOffsetInferencer('small'), TextDetInferencer(*pretrained('small'))):
         (found,) = inferencer(page.pixels(), progress_bar=False)['predictions']
         assert iou(*found['polygons'], *page.boxes) > 0.6
+
+
+@pytest.mark.parametrize(('sure', 'found'), [(5, 5), (50, 51)])
+def test_a_doubtful_word_counts_only_on_a_page(sure, found):
+    words = [box(40 + 70 * (n % 10), 20 + 40 * (n // 10), 50, 20) for n in [*range(sure), 60]]
+    look = ideal_look(words, View.at_scale((0, 0, 720, 288), 1))
+    look.maps[:3, 120:] = look.maps[:3, 120:].clip(max=0.6)
+    assert len(words_of_looks([look], Decoder(page_bonus=0.33)).polygons) == found

@@ -42,7 +42,8 @@ def main() -> None:
         graph = quantise(detector, {}, calibration_images(name, args.data), takes_bytes=True)
         std = detector.data_preprocessor.std.flatten().tolist()
         settings = onnx_settings(detector.parts_for_detection(), std)
-        settings['head']['postprocessor']['rescorer'] = name  # its file is bundled too
+        if 'rescorer' in (decoder := settings['head']['postprocessor']):
+            decoder['rescorer'] = name  # its file is bundled too
         write_whole(int8_graph(name), with_settings(graph, settings))
         print(f'{int8_graph(name)}: {int8_graph(name).stat().st_size / 1e6:.1f} MB')
 

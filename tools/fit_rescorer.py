@@ -24,6 +24,7 @@ from polyoffset_mmocr.evaluation.protocols import PROTOCOLS, on_ignored_words
 from polyoffset_mmocr.runtime.loading import load_detector
 
 WIDTH, BATCH = 64, 128
+MAX_WORDS = 30  # from one look, so that pages do not outweigh scenes
 MAX_TILT = 6  # degrees
 
 
@@ -50,10 +51,11 @@ def labelled_images(cfg: dict, count: int) -> Iterator[tuple[np.ndarray, list, n
 def detections(model: nn.Module, images: int) -> Iterator[tuple[Sample, np.ndarray]]:
     """Yield the labels and every detection of each look that has any, with their features."""
     predictor = Predictor(model, quad=False, score_thr=0)
-    predictor.decoder.rescorer = None
+    predictor.decoder.rescorer, rng = None, np.random.default_rng(0)
     for pixels, truth, ignored in labelled_images(model.cfg.to_dict(), images):
         for view, maps in predictor.looks(pixels):
             words = predictor.decoder.decode(maps)
+            words = words.take(rng.permutation(len(words.scores))[:MAX_WORDS])
             if words.polygons:
                 features = describe(maps, [x.reshape(-1, 2) for x in words.polygons], words.scores)
                 yield Sample(truth, ignored, *words.moved(view.zoom, view.box[:2])), features
@@ -116,7 +118,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument('--model', help="a bundled model's name, or a config that has CropDataset")
     parser.add_argument('--weights')
-    parser.add_argument('--images', type=int, default=3000, help='default: %(default)s')
+    parser.add_argument('--images', type=int, default=1700, help='default: %(default)s')
     parser.add_argument('--out', type=Path, required=True, help='a new .safetensors file')
     args = parser.parse_args()
     if args.out.exists():

@@ -1,8 +1,9 @@
-# The second stage of the bundled default model: half an hour on two CPU cores, which teaches it
-# forms, tables, receipts and displays. Scenes stay in the mix, so that it does not forget them.
+# Teaches the bundled default model forms, tables, receipts and displays, in half an hour on two CPU
+# cores. It costs accuracy on scenes, though they stay in the mix: see docs/model_zoo.md.
 _base_ = ['polyoffset_resnet18_fpnc_mixed.py', '../_base_/pages.py']
 
-load_from = 'work_dirs/polyoffset_resnet18_fpnc_mixed/iter_15000.pth'
+# An import statement would make MMEngine read this file as a config of its other, lazy kind.
+load_from = __import__('polyoffset_mmocr').pretrained()[1]
 model = dict(frozen_norm=True, backbone=dict(frozen_stages=1))
 
 _icdar, _totaltext, _signs = _base_.train_dataloader.dataset.sources

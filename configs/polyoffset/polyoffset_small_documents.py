@@ -1,8 +1,7 @@
-# The second stage of the bundled small model, as for the default one but with no data set that is
-# for non-commercial research.
+# Teaches the bundled small model documents, with no data set that is for non-commercial research.
 _base_ = ['polyoffset_mobilenetv4_fpnc_icdar2015-synth.py', '../_base_/pages.py']
 
-load_from = 'work_dirs/polyoffset_mobilenetv4_fpnc_icdar2015-synth/iter_13300.pth'
+load_from = __import__('polyoffset_mmocr').pretrained('small')[1]
 model = dict(frozen_norm=True)
 
 _icdar, _signs = _base_.train_dataloader.dataset.sources
@@ -13,7 +12,7 @@ _pages = dict(_base_.synthetic_pages, weight=0.28, reuse=6)
 train_dataloader = dict(
     batch_size=8, dataset=dict(sources=[_icdar, _signs, _pages], crop_size=288, mosaic=0)
 )
-train_cfg = dict(max_iters=100000, max_minutes=12)
+train_cfg = dict(max_iters=100000, max_minutes=7)
 optim_wrapper = dict(
     optimizer=dict(lr=3e-4, weight_decay=0.01), paramwise_cfg=dict(backbone_lr_mult=0.4)
 )

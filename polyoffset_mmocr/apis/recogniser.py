@@ -8,7 +8,7 @@ import numpy as np
 from mmocr.apis import TextRecInferencer
 
 from ..errors import InputError
-from ..inference.recogniser import Reading
+from ..inference.recogniser import Recognition
 from ..runtime.configs import load_config
 from ..runtime.weights import load_weights, read_weights
 
@@ -40,9 +40,10 @@ class MMOCRRecogniser:
         load_weights(self._inferencer.model, read_weights(weights), os.fspath(weights))
         self._turn = threading.Lock()
 
-    def __call__(self, crops: Sequence[np.ndarray]) -> list[Reading]:
+    def __call__(self, crops: Sequence[np.ndarray]) -> list[Recognition]:
         with self._turn:
             results = self._inferencer(list(crops), batch_size=BATCH, progress_bar=False)
         return [
-            Reading(x['text'], float(np.nan_to_num(x['scores']))) for x in results['predictions']
+            Recognition(x['text'], float(np.nan_to_num(x['scores'])))
+            for x in results['predictions']
         ]

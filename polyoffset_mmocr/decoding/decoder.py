@@ -53,6 +53,8 @@ class Decoder:
         use_alphas: Decode only these levels.
         corners: Whether polygons get square ends, which a thin kernel loses.
         follow_lines: Whether a short word's box is turned to the direction of its line.
+        page_bonus: On a page full of sure words, each score moves this share of the way to 1,
+            since a doubtful mark there is more likely a word than one in a photo is.
         min_area: The smallest kernel kept, in input pixels.
         alphas, border, log_offset: See ``MapLayout``. The head sets them.
         rescorer: What ``Rescorer`` takes. It changes the scores, and so the best ``score_thr``.
@@ -73,6 +75,7 @@ class Decoder:
         log_offset: bool = True,
         rescorer: str | dict | None = None,
         follow_lines: bool = True,
+        page_bonus: float = 0,
     ) -> None:
         if text_repr_type not in ('poly', 'quad'):
             raise ValueError(f"text_repr_type must be 'poly' or 'quad', got {text_repr_type!r}")
@@ -82,6 +85,9 @@ class Decoder:
             raise ValueError(f'use_alphas must be among {alphas}, got {use_alphas}')
         if rescorer is not None and (tuple(alphas), border, log_offset) != (ALPHAS, True, True):
             raise ValueError('A rescorer needs the default alphas, border and log_offset')
+        if not 0 <= page_bonus < 1:
+            raise ValueError(f'page_bonus must be at least 0 and below 1, got {page_bonus}')
+        self.page_bonus = page_bonus
         self.rescorer = None if rescorer is None else Rescorer(rescorer)
         self.layout = MapLayout(alphas, border, log_offset)
         self.text_repr_type, self.score_thr = text_repr_type, score_thr
@@ -93,7 +99,8 @@ class Decoder:
         """Return the arguments that build an equal decoder, as plain data."""
         own = 'text_repr_type score_thr border_augmentation suppression nms_iou use_alphas corners'
         settings = {
-            name: getattr(self, name) for name in (*own.split(), 'follow_lines', 'min_area')
+            name: getattr(self, name)
+            for name in (*own.split(), 'follow_lines', 'page_bonus', 'min_area')
         }
         if self.rescorer:
             settings['rescorer'] = {name: x.tolist() for name, x in self.rescorer.arrays.items()}

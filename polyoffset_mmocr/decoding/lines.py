@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-import shapely
 
 from ..geometry.centerline import to_complex, to_points, word_edges
 from ..geometry.polygons import repair, signed_area
@@ -13,11 +12,9 @@ from .links import Edges, find_gaps
 STRAIGHT = 1.5  # a line whose rectangle has under this many times its area is straight
 
 
-
 def edges_of(polygons: Sequence[np.ndarray], frames: WordFrames) -> list[Edges]:
     """Return the edges of each (m, 2) polygon, in reading order."""
-    sides = np.array([-0.5, 0.5])
-    corners = frames.grid(sides, np.zeros(2), sides)
+    corners = frames.corners()
     return [
         word_edges(polygon) if len(polygon) > 4 and is_long else (top, bottom)
         for polygon, (top, bottom), is_long in zip(
@@ -31,7 +28,9 @@ def link_words(edges: Sequence[Edges]) -> list[list[int]]:
     gaps = find_gaps(edges)
     by_first = {word: [word] for word in range(len(edges))}
     by_last, joined = dict(by_first), gaps.are_spaces()
-    for before, after in zip(gaps.before[joined].tolist(), gaps.after[joined].tolist(), strict=True):
+    for before, after in zip(
+        gaps.before[joined].tolist(), gaps.after[joined].tolist(), strict=True
+    ):
         # A ring of words stays open.
         if by_last[before] is not by_first[after]:
             line = by_last.pop(before)

@@ -67,7 +67,9 @@ class Gaps(NamedTuple):
         across = np.abs(start.imag + end.imag) / 2
         covers = (start.real < 0) & (end.real > 0)
         kinds = [covers, covers & (across < next_rows), across < next_rows]
-        kinds += [np.abs(x.real - at) < slack for x, at in zip([start, end] * 2, marks, strict=True)]
+        kinds += [
+            np.abs(x.real - at) < slack for x, at in zip([start, end] * 2, marks, strict=True)
+        ]
         return [np.log1p(np.bincount(pair, x & (across > 0.6), len(own))) for x in kinds]
 
     def are_spaces(self) -> np.ndarray:

@@ -10,6 +10,8 @@ from .directions import follow_long_words
 from .lines import edges_of, line_outline, link_words
 from .order import reading_order
 
+PAGE = 40  # words
+
 
 @dataclass
 class Text:
@@ -78,10 +80,11 @@ def arrange(words: Words, follow_lines: bool = True) -> Text:
     outlines = [polygon.reshape(-1, 2) for polygon in words.polygons]
     frames, is_turned = follow_long_words(outlines)
     edges, polygons = edges_of(outlines, frames), list(words.polygons)
+    corners = frames.corners()
     for index in np.flatnonzero(is_turned & follow_lines):
-        if len(polygons[index]) == 8:
-            top, bottom = edges[index]
-            polygons[index] = to_points(np.concatenate([top, bottom[::-1]])).ravel()
+        # Among many words, a short one is print, and a bent outline is a mistake.
+        if len(polygons[index]) == 8 or len(polygons) >= PAGE:
+            polygons[index] = to_points(corners[index, [0, 0, 1, 1], [0, 1, 1, 0]]).ravel()
 
     lines = link_words(edges)
     order, counts = np.concatenate(lines), np.array([len(line) for line in lines])

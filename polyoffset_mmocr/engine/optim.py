@@ -102,10 +102,11 @@ class GuardedOptimWrapper(OptimWrapper):
         if self._scales_loss:
             excess = excess * self._loss_scale
             self._loss_scale = self._loss_scale * torch.where(finite, LOSS_SCALE_GROWTH, 0.5)
+        for group in self.optimizer.param_groups:  # a checkpoint brings another machine's choice
+            if 'fused' in group or self._fused:
+                group['fused'] = self._fused or None
         if self._fused:
             # Fused optimisers divide and skip on the device, as they do for GradScaler.
-            for group in self.optimizer.param_groups:
-                group['fused'] = True
             self.optimizer.grad_scale, self.optimizer.found_inf = excess, (~finite).float()
             self._prepare_momentum()
             self.optimizer.step(**kwargs)

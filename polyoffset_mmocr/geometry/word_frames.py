@@ -32,6 +32,11 @@ class WordFrames(NamedTuple):
     def short_side(self) -> np.ndarray:
         return np.minimum(self.length, self.height)
 
+    def corners(self) -> np.ndarray:
+        """Return (words, 2, 2) points: the top and the bottom, each from start to end."""
+        sides = np.array([-0.5, 0.5])
+        return self.grid(sides, np.zeros(2), sides)
+
     def grid(self, along: np.ndarray, beyond: np.ndarray, across: np.ndarray) -> np.ndarray:
         """Return (words, rows, columns) points, measured from each centre.
 

@@ -1,5 +1,6 @@
 """Makes one answer of several looks: first of their maps, and then of their words."""
 
+import copy
 import math
 from collections.abc import Sequence
 
@@ -11,29 +12,30 @@ from ..decoding.decoder import Decoder, Words
 from ..decoding.equations import sigmoid
 from ..decoding.layout import STRIDE, MapLayout
 from ..decoding.suppress import keep_first
-from .looks import Look
+from .looks import Look, View
 
-EARLIER_WEIGHT = 0.45
-TRUSTED_SIZES = 2.2, 3.5, 35, 70  # an earlier look counts fully between the middle two
+BLUR_SIZES = 1.7, 3.0  # between these seen sizes, an earlier look's weight rises from nothing
+TOO_LARGE = 36
 GOOD_SIZES = 6, 24  # the A/L, in the network's pixels, within which it is to be believed
+SURE, PAGE_COUNTS = 0.85, (20, 45)  # between these counts of sure words, an image becomes a page
 OVERLAP = 0.4  # of the smaller of two words, above which they are rivals
 
 
-def _trust(look: Look, earlier: Look, layout: MapLayout) -> float:
-    """Return an earlier look's weight, by how large it saw the text that this look has found."""
+def mix_maps(look: Look, earlier: Sequence[Look], weight: float, layout: MapLayout) -> None:
+    """Mix into a look the maps of the first earlier one for which its text is not too large."""
     text, _, offsets = layout.split(look.maps, axis=0)
-    level = layout.shallowest
-    found = offsets[level][text[level] > 0].astype(np.float32)
+    found = offsets[layout.shallowest][text[layout.shallowest] > 0].astype(np.float32)
     if not len(found):
-        return EARLIER_WEIGHT
-    size = math.exp(np.median(layout.log_ratio(found, level)).clip(0, 6)) / look.view.scale
-    return EARLIER_WEIGHT * float(np.interp(size * earlier.view.scale, TRUSTED_SIZES, (0, 1, 1, 0)))
+        found = offsets[layout.shallowest].flat[[text[layout.shallowest].argmax()]]
+    log_size = np.median(layout.log_ratio(found, layout.shallowest))
+    size = math.exp(min(log_size, 6)) / look.view.scale
+    other = next((x for x in earlier if size * x.view.scale < TOO_LARGE), earlier[-1])
+    if weight := weight * float(np.interp(size * other.view.scale, BLUR_SIZES, (0, 1))):
+        _mix_in(look, other, weight, layout)
 
 
-def mix_maps(look: Look, earlier: Look, layout: MapLayout) -> None:
-    """Mix an earlier look's maps into a look's. Offsets count by how sure each is of the text."""
-    if not (weight := _trust(look, earlier, layout)):
-        return
+def _mix_in(look: Look, earlier: Look, weight: float, layout: MapLayout) -> None:
+    """Move a look's maps towards another's. Offsets count by how sure each is of the text."""
     zoom = np.divide(earlier.view.zoom, look.view.zoom)
     corner = np.subtract(look.view.box[:2], earlier.view.box[:2]) * earlier.view.zoom / STRIDE
     rows, columns = look.maps.shape[1:]
@@ -59,8 +61,17 @@ def mix_maps(look: Look, earlier: Look, layout: MapLayout) -> None:
 
 
 def words_of_looks(looks: Sequence[Look], decoder: Decoder) -> Words:
-    """Decode each look. Where two of them claim one place, the surer word stays."""
-    views, found = [look.view for look in looks], [look.words(decoder) for look in looks]
+    """Decode each look, and return the words of the whole image."""
+    lenient = copy.copy(decoder)
+    lenient.score_thr = (decoder.score_thr - decoder.page_bonus) / (1 - decoder.page_bonus)
+    polygons, scores = _settle_rivals([x.view for x in looks], [x.words(lenient) for x in looks])
+    bonus = np.interp((scores > SURE).sum(), PAGE_COUNTS, (0, decoder.page_bonus))
+    scores = scores + np.float32(bonus) * (1 - scores)
+    return Words(polygons, scores).take(np.flatnonzero(scores >= np.float32(decoder.score_thr)))
+
+
+def _settle_rivals(views: Sequence[View], found: Sequence[Words]) -> Words:
+    """Join the words of several views. Where two claim one place, the surer word stays."""
     words = Words(
         [polygon for each in found for polygon in each.polygons],
         np.concatenate([each.scores for each in found]),

@@ -1,6 +1,7 @@
 """From an image to its text: a ``Predictor`` with a recogniser after it."""
 
 import dataclasses
+import re
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,11 @@ from ..geometry.centerline import straighten
 from ..geometry.orientation import inverse_orientation, orient_image, orient_points
 from ..geometry.word_frames import WordFrames
 from .predictor import Predictor
-from .recogniser import RapidRecogniser, Recogniser
+from .recogniser import RapidRecogniser, Recogniser, Recognition
 
+PRINT_WORDS = 20  # with fewer, an image is taken for signs, whose words read better alone
+# Chinese and Japanese have no spaces, so each of their characters stands alone.
+_TOKEN = re.compile(r'[\u3000-\u9fff]|[^\s\u3000-\u9fff]+')
 TRIAL_WORDS = 6
 CLEARLY_BETTER = 0.05  # in the recogniser's mean score
 # The EXIF orientation that sets a page upright, by the angle in which its text reads.
@@ -24,7 +28,7 @@ class Reader(Predictor):
     A page that lies on its side or upside down is read as an upright one.
 
     Args:
-        recogniser: Takes straightened BGR crops to ``Reading``s. By default it is RapidOCR's.
+        recogniser: Takes straightened BGR crops to ``Recognition``s. By default it is RapidOCR's.
     """
 
     def __init__(self, *args: Any, recogniser: Recogniser | None = None, **options: Any) -> None:
@@ -36,7 +40,10 @@ class Reader(Predictor):
         if angle := self._page_angle(image, text):
             image = orient_image(image, _UPRIGHT[angle])
             text = super()._words(image)
-        texts = [reading.text for reading in self.recogniser(text.crops(image))]
+        if len(text.polygons) >= PRINT_WORDS and getattr(self.recogniser, 'reads_lines', False):
+            texts = self._read_by_lines(image, text)
+        else:
+            texts = [reading.text.strip() for reading in self.recogniser(text.crops(image))]
         back, size = inverse_orientation(_UPRIGHT[angle]), (image.shape[1], image.shape[0])
         polygons = [
             orient_points(x.reshape(-1, 2), back, size).astype(np.float32).ravel()
@@ -44,6 +51,16 @@ class Reader(Predictor):
         ]
         angles = (text.angles + angle + 180) % 360 - 180
         return dataclasses.replace(text, polygons=polygons, angles=angles, texts=texts)
+
+    def _read_by_lines(self, image: np.ndarray, text: Text) -> list[str]:
+        """Read whole lines, which keeps the marks between words, and share the text out."""
+        lines, texts = text.as_lines(), []
+        readings = self.recogniser(lines.crops(image))
+        for own, angle, reading in zip(text.words_of_lines(), lines.angles, readings, strict=True):
+            along = np.cos(np.radians(angle)), np.sin(np.radians(angle))
+            spans = [np.sort(text.polygons[x].reshape(-1, 2) @ along)[[0, -1]] for x in own]
+            texts += _share_out(reading, (spans - np.min(spans)) / np.ptp(spans))
+        return texts
 
     def _page_angle(self, image: np.ndarray, text: Text) -> int:
         """Return the quarter turn in which most of the text reads.
@@ -66,3 +83,14 @@ class Reader(Predictor):
             return 0
         backwards = np.mean([x.score for x in self.recogniser([x[::-1, ::-1] for x in crops])])
         return axis + 180 * int(backwards > forwards + (0 if axis else CLEARLY_BETTER))
+
+
+def _share_out(reading: Recognition, spans: np.ndarray) -> list[str]:
+    """Give each piece of a line's text to the word whose (start, end) is nearest, in order."""
+    pieces: list[list[re.Match]] = [[] for _ in spans]
+    word = 0
+    for token in _TOKEN.finditer(reading.text):
+        place = np.mean(reading.places[token.start() : token.end()])
+        word = max(word, int(np.maximum(spans[:, 0] - place, place - spans[:, 1]).argmin()))
+        pieces[word].append(token)
+    return [reading.text[own[0].start() : own[-1].end()] if own else '' for own in pieces]

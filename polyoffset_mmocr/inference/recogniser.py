@@ -16,16 +16,19 @@ LEAST_WIDTH = 64
 BATCH_WIDTH = 1600  # the most pixels of width in one batch, which then stays in the cache
 
 
-class Reading(NamedTuple):
+class Recognition(NamedTuple):
     text: str
     score: float
+    places: Sequence[float] = ()  # of each character, as a share of the crop's width
 
 
-Recogniser = Callable[[Sequence[np.ndarray]], list[Reading]]
+Recogniser = Callable[[Sequence[np.ndarray]], list[Recognition]]
 
 
 class RapidRecogniser:
     """Reads straightened BGR crops. Threads may share one."""
+
+    reads_lines = True  # it takes whole lines too, and gives the characters' places
 
     def __init__(self, device: str | None = None) -> None:
         spec = find_spec('rapidocr')
@@ -42,10 +45,10 @@ class RapidRecogniser:
         characters = self._session.get_modelmeta().custom_metadata_map['character']
         self._characters = np.array(['', *characters.splitlines(), ' '], object)
 
-    def __call__(self, crops: Sequence[np.ndarray]) -> list[Reading]:
+    def __call__(self, crops: Sequence[np.ndarray]) -> list[Recognition]:
         widths = [max(round(crop.shape[1] * HEIGHT / crop.shape[0]), 1) for crop in crops]
         waiting = sorted(range(len(crops)), key=widths.__getitem__)
-        readings: dict[int, Reading] = {}
+        readings: dict[int, Recognition] = {}
         while waiting:  # from the widest, in batches of like widths
             width = max(widths[waiting[-1]], LEAST_WIDTH)
             batch = [waiting.pop() for _ in range(min(max(BATCH_WIDTH // width, 1), len(waiting)))]
@@ -54,12 +57,15 @@ class RapidRecogniser:
                 resized = cv2.resize(crops[index], (widths[index], HEIGHT))
                 row[:, :, : widths[index]] = resized.transpose(2, 0, 1) / np.float32(127.5) - 1
             (chances,) = self._session.run(None, {self._session.get_inputs()[0].name: pixels})
-            readings.update(zip(batch, map(self._best_path, chances), strict=True))
+            for index, own in zip(batch, chances, strict=True):
+                readings[index] = self._best_path(own, pixels.shape[3] / widths[index])
         return [readings[index] for index in range(len(crops))]
 
-    def _best_path(self, chances: np.ndarray) -> Reading:
+    def _best_path(self, chances: np.ndarray, padded_width: float) -> Recognition:
         """Take the likeliest class at each step, and drop repeats and blanks."""
         classes = chances.argmax(1)
         steps = np.flatnonzero((classes != 0) & (np.diff(classes, prepend=0) != 0))
-        text = ''.join(self._characters[classes[steps]]).strip()
-        return Reading(text, float(chances[steps, classes[steps]].mean()) if text else 0.0)
+        text = ''.join(self._characters[classes[steps]])
+        score = float(chances[steps, classes[steps]].mean()) if text.strip() else 0.0
+        places = ((steps + 0.5) / len(chances) * padded_width).tolist()
+        return Recognition(text, score, places)

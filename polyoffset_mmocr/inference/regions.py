@@ -13,15 +13,17 @@ from .sheets import MULTIPLE, round_up
 
 BEST_SIZE = 17  # the seen size at which the network reads a photo's words best
 LEAST_SIZE = 6  # enough for a page, where more would cost too much
-PIXELS = 1_400_000  # for all of an image's regions, while their size is above the least
+PIXELS = 2_500_000  # for all of an image's regions, while their size is above the least
 MAX_SCALE = 3.2
 SIZE_SPREAD = 1.6  # a region holds sizes within this factor of its middle one
 SPREAD_IN_A_LINE, LINE_GAP = 3, 8
 PAD, PAD_PIXELS, PAD_SIDEWAYS = 2.5, 10, 1.5
-PRINT_WORDS = 6  # a region with this many candidates is taken for print
+BLUR_WORDS = 6  # fewer candidates do not show that print is a blur
+PRINT_WORDS = 15  # a region with this many is taken for print
+PAGE_WORDS, PAGE_SIZE = 60, 8  # an image with this many is a page, and needs no larger size
 READABLE_SIZE = 4.4  # under this seen size, words get lost and sizes are overestimated
-# The mean score of clear print, at two seen sizes.
-CLEAR_SIZES, CLEAR_SCORES = (READABLE_SIZE, 8), (0.69, 0.72)
+# The mean score of clear print, at two seen sizes. Under the first, words can join unnoticed.
+CLEAR_SIZES, CLEAR_SCORES = (5.2, 8), (0.71, 0.72)
 # The share of its estimated size that a blur of print really has, at two mean scores.
 BLUR_SCORES, BLUR_SHARES = (0.45, 0.7), (0.5, 1)
 _GRID = 128 * 128  # cells on which boxes are joined
@@ -41,12 +43,12 @@ class Region(NamedTuple):
         """Whether it is many words, which another look would not improve."""
         seen = self.size * self.scale
         is_sure = self.score >= np.interp(seen, CLEAR_SIZES, CLEAR_SCORES)
-        return len(self.members) >= PRINT_WORDS and seen >= READABLE_SIZE and bool(is_sure)
+        return len(self.members) >= PRINT_WORDS and seen >= CLEAR_SIZES[0] and bool(is_sure)
 
     def is_still_too_small(self, scale: float) -> bool:
         """Whether it is print that is hard to read, and that this scale would enlarge."""
-        is_small = self.size * self.scale < READABLE_SIZE
-        return len(self.members) >= PRINT_WORDS and is_small and scale > 1.2 * self.scale
+        is_small = self.size * self.scale < CLEAR_SIZES[0]
+        return len(self.members) >= BLUR_WORDS and is_small and scale > 1.3 * self.scale
 
 
 def find_regions(candidates: Candidates, shape: tuple[int, ...]) -> list[Region]:
@@ -70,7 +72,7 @@ def find_regions(candidates: Candidates, shape: tuple[int, ...]) -> list[Region]
             waiting += [*_touching(boxes, group[alike]), *_touching(boxes, group[~alike])]
             continue
         size, score, scale = sizes[middle], areas @ scores / areas.sum(), scales[middle]
-        if len(group) >= PRINT_WORDS and size * scale < READABLE_SIZE:
+        if len(group) >= BLUR_WORDS and size * scale < READABLE_SIZE:
             size *= np.interp(score, BLUR_SCORES, BLUR_SHARES)
         regions.append(Region(_enclose(boxes[group]), group, size, score, scale))
     return regions
@@ -126,6 +128,8 @@ def choose_scales(regions: list[Region]) -> list[float]:
         np.prod(x.box[2:] - x.box[:2]) * min(BEST_SIZE / x.size, MAX_SCALE) ** 2 for x in regions
     )
     size = np.clip(BEST_SIZE * math.sqrt(PIXELS / max(needed, 1)), LEAST_SIZE, BEST_SIZE)
+    if sum(len(x.members) for x in regions if x.score > 0.5) >= PAGE_WORDS:
+        size = min(size, PAGE_SIZE)
     return [min(size / region.size, MAX_SCALE) for region in regions]
 
 

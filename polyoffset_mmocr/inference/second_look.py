@@ -15,15 +15,18 @@ from .candidates import Candidates, Sighting
 from .fine_print import find_fine_print
 from .looks import Look, View
 from .mixing import mix_maps
-from .regions import Region, choose_scales, find_regions, view_around
+from .regions import PAGE_WORDS, Region, choose_scales, find_regions, view_around
 
-FIRST_PIXELS = 896 * 504
+FIRST_PIXELS = 1080 * 607
 FIRST_SHORT_SIDE = 504  # a long page is reduced no further than this
 FIRST_SCALES = 1 / 8, 2
 OVERVIEW_STEP = 4
 OVERVIEW_SIDE = 170  # a look with a shorter side holds no letter that is too large
 # An overview is for large, clear words. The look before it has a better view of all others.
 OVERVIEW_SIZE, OVERVIEW_SCORE = 6, 0.5
+# The first look's share of the mixed maps. Two views of a photo correct each other, but a page's
+# small print is only clearer in the second.
+PHOTO_WEIGHT, PAGE_WEIGHT = 0.45, 0.2
 READS_FINE_PRINT = 0.6  # the least scale at which 12-pixel type leaves a trace in the maps
 
 See = Callable[[Sequence[View]], list[Look]]
@@ -47,10 +50,10 @@ def with_second_look(
     for overview in sightings[1:]:
         found = overview.candidates
         overview.forget((found.seen_sizes < OVERVIEW_SIZE) | (found.scores < OVERVIEW_SCORE))
+    is_page = (sightings[0].candidates.scores > 0.5).sum() >= PAGE_WORDS
     second = see(_hand_over(sightings, image.shape, lambda region, _: not region.is_clear_print))
     for look in second:
-        nearest = min(first, key=lambda x: abs(math.log(x.view.scale / look.view.scale)))
-        mix_maps(look, nearest, layout)
+        mix_maps(look, first, PAGE_WEIGHT if is_page else PHOTO_WEIGHT, layout)
     for sighting in sightings:
         sighting.erase_forgotten()
 

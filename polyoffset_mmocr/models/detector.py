@@ -142,9 +142,9 @@ class _Frozen:
 
     @torch.no_grad()
     def _read_state(self) -> tuple[list[int], list[float]]:
-        # A write through `.data` leaves the version as it was, but hardly ever the norm.
-        norms = torch.stack(torch._foreach_norm(self._tensors)).tolist() if self._tensors else []
-        return [tensor._version for tensor in self._tensors], norms
+        # A write through `.data` leaves the version as it was, but hardly ever the sum.
+        sums = torch.stack([x.sum() for x in self._tensors]).tolist() if self._tensors else []
+        return [tensor._version for tensor in self._tensors], sums
 
     def is_stale(self) -> bool:
         return self._state != self._read_state()

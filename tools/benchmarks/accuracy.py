@@ -29,6 +29,8 @@ def run(args: argparse.Namespace) -> None:
                 polygons = [] if boxes is None else boxes.reshape(-1, 8).tolist()
                 record = dict(source=path, polygons=polygons, scores=[1] * len(polygons))
                 Path(out, f'{number}.json').write_text(json.dumps(record))
-        elif polyoffset(['detect', *paths, '--out', out, '--no-pictures', '--quiet', *args.options]):
+        elif polyoffset(
+            ['detect', *paths, '--out', out, '--no-pictures', '--quiet', *args.options]
+        ):
             raise SystemExit(1)
         print(evaluate(args.labels, out))

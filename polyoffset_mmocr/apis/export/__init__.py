@@ -49,7 +49,9 @@ def export(
         raise InputError(f"{out} is the model's rescorer. Choose another name.")
     detector.bundled = None  # the float network is the one to export, and to compare with
     is_graph = path.suffix == '.onnx'
-    data = _to_onnx(detector, options, samples) if is_graph else _to_safetensors(detector)
+    data = (
+        _to_onnx(detector, options, samples) if is_graph else to_safetensors(detector.state_dict())
+    )
     inputs = [given for given in (model, weights) if isinstance(given, str | os.PathLike)]
     ledger = Ledger(path.parent, f'export ({path.name})', inputs)
     for name in ledger.write({path.name: data}, set_aside=True).values():
@@ -75,7 +77,7 @@ def _to_onnx(detector: Any, options: dict[str, Any], samples: list[ImageFile]) -
     return with_settings(quantise(detector, options, spread), settings)
 
 
-def _to_safetensors(detector: Any) -> bytes:
+def to_safetensors(weights: dict[str, Any]) -> bytes:
     from safetensors.torch import save
 
     def small(tensor: Any) -> Any:
@@ -83,4 +85,4 @@ def _to_safetensors(detector: Any) -> bytes:
         fits = tensor.is_floating_point() and tensor.ndim > 1 and tensor.half().isfinite().all()
         return (tensor.half() if fits else tensor).contiguous()
 
-    return save({name: small(tensor) for name, tensor in detector.state_dict().items()})
+    return save({name: small(tensor) for name, tensor in weights.items()})

@@ -174,7 +174,7 @@ class _Rewriter:
             order = np.arange(len(weight)).reshape(-1, 4).T
             size = np.abs(self.statistics[output][:2]).max(0)[order].max(0)
             weight, bias = weight[order.ravel()], bias[order.ravel()]
-            scale, zero = np.tile(1.2 * size.clip(4) / 127, 4), 128
+            scale, zero = np.tile(1.2 * size.clip(5) / 127, 4), 128
 
         weight = weight * for_each_output(x.scale)
         steps = np.abs(weight).max((1, 2, 3)) / LARGEST_WEIGHT
