@@ -113,7 +113,11 @@ def test_a_page_is_read_by_lines_and_each_word_gets_its_own_text(reader):
     rows = [f'Invoice {n}041 came to 210.{n}5 in total' for n in range(1, 6)]
     image = Image.new('RGB', (640, 300), 'white')
     ImageDraw.Draw(image).text(
-        (20, 20), '\n'.join(rows), 'black', ImageFont.load_default(30), spacing=16
+        (20, 20),
+        '\n'.join(rows).replace(' ', '  '),
+        'black',
+        ImageFont.load_default(30),
+        spacing=16,
     )
     text = reader(image)
     assert str(text).splitlines() == rows and text.texts == ' '.join(rows).split()
