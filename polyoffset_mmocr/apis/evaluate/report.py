@@ -1,6 +1,8 @@
 """Writes an evaluation's precision-recall plot and the pictures of its worst images."""
 
 import os
+import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +10,6 @@ import numpy as np
 from ...datasets.formats.pairing import ImageFinder, stem_key
 from ...errors import InputError
 from ...evaluation.pictures import caption, draw_outcomes, legend, numbered_pictures, tally
-from ...evaluation.plots import plot_precision_recall
 from ...files.images import read_image
 from ...files.ledger import Ledger
 from . import Evaluation
@@ -39,11 +40,19 @@ def write_report(
         images: The folder of the images, if neither the labels nor the results lead to them.
     """
     scorer, summary = evaluation.scorer, evaluation.summary
-    plot = plot_precision_recall(
-        scorer.sweep(),
-        scorer.score(summary['score_thr']),
-        '{protocol}: {images} images, {words} words'.format_map(summary),
-    )
+    plot = {}
+    if find_spec('matplotlib'):  # the install without torch has none
+        from ...evaluation.plots import plot_precision_recall
+
+        plot['precision_recall.png'] = plot_precision_recall(
+            scorer.sweep(),
+            scorer.score(summary['score_thr']),
+            '{protocol}: {images} images, {words} words'.format_map(summary),
+        )
+    else:
+        print(
+            'polyoffset: the plot is left out. For it, run: pip install matplotlib', file=sys.stderr
+        )
     outcomes = scorer.outcomes(summary['score_thr'])
     mistakes = [tally(*names) for names in outcomes]
     ranked = sorted(range(len(outcomes)), key=lambda index: -mistakes[index].total())
@@ -60,4 +69,4 @@ def write_report(
     pictures = numbered_pictures((path, draw(index)) for index, path in paths.items())
     files = {f'worst/{name}': data for name, data in pictures.items()}
     ledger = Ledger(out, f'eval ({evaluation.split})', evaluation.inputs)
-    ledger.write({'precision_recall.png': plot, **files})
+    ledger.write(plot | files)
