@@ -21,6 +21,11 @@ def pretrained(name: str = 'default') -> tuple[str, str]:
     return str(CONFIGS / '_bundled_' / f'{name}.py'), str(WEIGHTS / f'{name}.safetensors')
 
 
+def is_bundled(model: object) -> bool:
+    """Tell whether a model is given by a bundled name, or by None, which means ``default``."""
+    return model is None or isinstance(model, str) and model in BUNDLED
+
+
 def int8_graph(name: str) -> Path:
     """Return the ONNX file in which a bundled model runs on a CPU."""
     return WEIGHTS / f'{name}_int8.onnx'

@@ -8,8 +8,8 @@ from safetensors.torch import save_file
 from tiny_training import Killed, draw_data, kill_after, make_runner, read, same, tiny_config, train
 
 from polyoffset_mmocr.engine import budget
-from polyoffset_mmocr.engine.checkpoints import last_checkpoint
 from polyoffset_mmocr.errors import InputError
+from polyoffset_mmocr.runtime.weights import last_checkpoint
 
 RESUME = {'resume': True}
 NO_DOWNLOAD = {'model.backbone.init_cfg': dict(type='PretrainedBackbone', checkpoint='absent.pth')}

@@ -12,8 +12,8 @@ from word_signs import score_with_right_answers
 
 from polyoffset_mmocr.datasets.crops import CropSampler
 from polyoffset_mmocr.engine import GrowingBatchSampler
-from polyoffset_mmocr.engine.checkpoints import last_checkpoint
 from polyoffset_mmocr.paths import CONFIGS, shipped_configs
+from polyoffset_mmocr.runtime.weights import last_checkpoint
 
 IMAGES = {
     '200e_icdar2015': 1000,

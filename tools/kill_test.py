@@ -19,8 +19,8 @@ from pathlib import Path
 import torch
 from tiny_run import draw_data, tiny_config
 
-from polyoffset_mmocr.engine.checkpoints import last_checkpoint
 from polyoffset_mmocr.files.atomic import PARTIAL_FILES
+from polyoffset_mmocr.runtime.weights import last_checkpoint
 
 INTERVAL = 3
 PATIENCE_SECONDS = 600

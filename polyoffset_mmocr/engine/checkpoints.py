@@ -15,18 +15,7 @@ from mmengine.runner import Runner
 from mmocr.registry import HOOKS
 
 from ..files.atomic import PARTIAL_FILES, write_whole
-
-POINTER = 'last_checkpoint'
-
-
-def last_checkpoint(work_dir: str | os.PathLike) -> Path | None:
-    """Return the newest whole checkpoint of the run in a work dir, even if the dir has moved."""
-    pointer = Path(work_dir, POINTER)
-    if not pointer.exists():
-        return None
-    path = Path(pointer.read_text(encoding='utf-8').strip())
-    moved = Path(work_dir, path.name)
-    return moved if moved.is_file() else path
+from ..runtime.weights import POINTER
 
 
 @register_backend('polyoffset_atomic')

@@ -11,8 +11,7 @@ from torch import nn
 
 from ..errors import InputError
 from ..runtime.stored_config import stored_setting
-from ..runtime.weights import load_weights, local_file
-from .checkpoints import last_checkpoint
+from ..runtime.weights import last_checkpoint, load_weights, local_file
 
 
 def bare_model(runner: Runner) -> nn.Module:

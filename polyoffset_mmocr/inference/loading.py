@@ -6,7 +6,7 @@ from typing import Any
 
 from ..errors import InputError
 from ..machine import has_gpu_driver
-from ..paths import BUNDLED, int8_graph
+from ..paths import BUNDLED, int8_graph, is_bundled
 from .network import ModelParts
 from .onnx_network import load_onnx
 
@@ -25,8 +25,8 @@ def load_parts(model: Any, weights: str | os.PathLike | None, device: str | None
         if weights is not None and model not in (None, 'default'):
             raise InputError(f'{onnx} holds both the model and its weights: give it alone.')
         return load_onnx(onnx, device)
-    is_bundled = weights is None and (model is None or isinstance(model, str) and model in BUNDLED)
-    if is_bundled and _is_cpu(device) and (find_spec('onnxruntime') or not find_spec('torch')):
+    has_graph = weights is None and is_bundled(model)
+    if has_graph and _is_cpu(device) and (find_spec('onnxruntime') or not find_spec('torch')):
         return load_onnx(int8_graph(model or 'default'))
     if not find_spec('torch'):
         raise InputError(

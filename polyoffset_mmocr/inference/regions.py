@@ -62,11 +62,12 @@ def find_regions(candidates: Candidates, shape: tuple[int, ...]) -> list[Region]
         _, sizes, areas, scores, scales = candidates.take(group)
         lengths = (areas / sizes * scores).cumsum()
         middle = np.searchsorted(lengths, lengths[-1] / 2)
-        alike = np.abs(np.log(sizes / sizes[middle])) <= math.log(SIZE_SPREAD)
+        spread = np.abs(np.log(sizes / sizes[middle]))
+        alike = spread <= math.log(SIZE_SPREAD)
         alike[middle] = True
         if PRINT_WORDS <= alike.sum() < len(group):
             # Short words have a smaller A/L than the rest of their line.
-            is_near = np.abs(np.log(sizes / sizes[middle])) <= math.log(SPREAD_IN_A_LINE)
+            is_near = spread <= math.log(SPREAD_IN_A_LINE)
             alike |= is_near & _in_line_with(candidates.take(group), alike)
         if not alike.all():
             waiting += [*_touching(boxes, group[alike]), *_touching(boxes, group[~alike])]

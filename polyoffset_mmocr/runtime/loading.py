@@ -10,7 +10,7 @@ from mmengine.registry import init_default_scope
 from mmocr.registry import MODELS
 
 from ..errors import InputError
-from ..paths import BUNDLED, pretrained, training_config
+from ..paths import BUNDLED, is_bundled, pretrained, training_config
 from .configs import load_config
 from .hardware import default_device
 from .stored_config import stored_setting
@@ -34,7 +34,7 @@ def load_detector(
     """
     target = _device(device)
     init_default_scope('mmocr')
-    lacks_config = weights and (model is None or isinstance(model, str) and model in BUNDLED)
+    lacks_config = weights and is_bundled(model)
     cfg, weights = _config_and_weights(model, weights)
     checkpoint = read_checkpoint(weights, trusted)
     if lacks_config:
@@ -61,7 +61,7 @@ def _device(name: str | None) -> torch.device:
 
 
 def _config_and_weights(model: Any, weights: Any) -> tuple[Config, str]:
-    if model is None or isinstance(model, str) and model in BUNDLED:
+    if is_bundled(model):
         name = model or 'default'
         model, weights = (training_config(name), weights) if weights else pretrained(name)
     is_path = isinstance(model, str | os.PathLike)

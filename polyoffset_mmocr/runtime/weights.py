@@ -15,6 +15,17 @@ from torch import Tensor, nn
 from ..errors import InputError
 
 Weights = dict[str, Tensor]
+POINTER = 'last_checkpoint'  # MMEngine's file that names the newest one
+
+
+def last_checkpoint(work_dir: str | os.PathLike) -> Path | None:
+    """Return the newest whole checkpoint of the run in a work dir, even if the dir has moved."""
+    pointer = Path(work_dir, POINTER)
+    if not pointer.exists():
+        return None
+    path = Path(pointer.read_text(encoding='utf-8').strip())
+    moved = Path(work_dir, path.name)
+    return moved if moved.is_file() else path
 
 
 def local_file(source: str | os.PathLike) -> Path:
@@ -38,10 +49,8 @@ def local_file(source: str | os.PathLike) -> Path:
     path = Path(source).expanduser()
     if not path.is_file():
         raise InputError(f'{source}: no such weights file')
-    if path.name == 'last_checkpoint':  # MMEngine's pointer to the newest one
-        named = Path(path.read_text(encoding='utf-8').strip())
-        moved = path.with_name(named.name)
-        return local_file(moved if moved.is_file() else named)
+    if path.name == POINTER and (newest := last_checkpoint(path.parent)):
+        return local_file(newest)
     return path
 
 
