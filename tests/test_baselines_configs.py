@@ -6,7 +6,8 @@ import torch
 from mmengine.config import Config
 from mmengine.runner import Runner
 from mmocr.apis import TextDetInferencer
-from word_signs import SIDE, score_with_right_answers, shrinking_options, write_signs
+from tiny_training import shrinking_options
+from word_signs import SIDE, score_with_right_answers, write_signs
 
 from polyoffset_mmocr.engine.fitted_schedule import trace_schedule
 from polyoffset_mmocr.paths import CONFIGS

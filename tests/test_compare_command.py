@@ -1,22 +1,27 @@
 import json
 import re
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
 from mmengine.config import Config
 from PIL import Image
-from word_signs import SIDE, shrinking_options, write_signs
+from tiny_training import shrinking_options
+from word_signs import SIDE, write_signs
 
 from polyoffset_mmocr import cli, pretrained
 from polyoffset_mmocr.apis.compare import compare, share_options
 from polyoffset_mmocr.apis.compare import trial as compare_trial
 from polyoffset_mmocr.apis.compare.job import Job, scoring_dataset, trial_config
-from polyoffset_mmocr.apis.compare.report import format_table
+from polyoffset_mmocr.apis.compare.table import format_table, over_seeds
+from polyoffset_mmocr.apis.export import export
 from polyoffset_mmocr.engine.fitted_schedule import trace_schedule
 from polyoffset_mmocr.errors import InputError
 from polyoffset_mmocr.paths import CONFIGS
+from polyoffset_mmocr.runtime.weights import read_weights
 
 OURS = str(CONFIGS / 'polyoffset/polyoffset_resnet18_fpnc_12k_icdar2015.py')
 DBNET = str(CONFIGS / 'baselines/dbnet_resnet18_fpnc_1200e_icdar2015.py')
@@ -155,3 +160,58 @@ def test_a_budget_in_minutes_ends_the_run_that_starts_from_load_from(tmp_path):
     assert (result['steps'], result['start']) == (1, [weights])
     assert result['score_thr'] == Config.fromfile(OURS).model.det_head.postprocessor.score_thr
     assert result['hmean'] > 0.5
+
+
+def test_whole_models_need_no_weights_and_no_test_split(tmp_path, in_process):
+    data = write_signs(tmp_path / 'data', ['train'])
+    shared = export(tmp_path / 'mine.safetensors', model='small', score_thr=1)
+    table = compare(['small', shared], tmp_path / 'out', data=data)
+    results = json.loads((tmp_path / 'out' / 'table.json').read_text())
+    assert {name: x['hmean'] for name, x in results.items()} == {'1_small': 1, '2_mine': 0}
+    assert 'textdet_train.json' in table
+
+
+def test_heads_share_a_trunk_over_seeds_and_data_sets(tmp_path, in_process):
+    data, other = write_signs(tmp_path / 'data'), write_signs(tmp_path / 'other')
+    configs = [CONFIGS / 'heads' / f'head_{name}.py' for name in ('paper', 'db', 'pse')]
+    roots = [f'train_dataloader.dataset.sources.{x}.dataset.data_root={data}' for x in range(3)]
+    options = [*roots, 'train_dataloader.num_workers=0', 'train_dataloader.dataset.crop_size=64']
+    options += ['1:model.data_preprocessor.size=64']
+    options += [f'{x}:test_dataloader.dataset.pipeline.2.scale=(64,64)' for x in (2, 3)]
+    settings = dict(steps=1, points=1, data=data, also=[other], seeds=2, cfg_options=options)
+    assert '`other`: F' in compare(configs, tmp_path / 'out', **settings)
+    trunk = read_weights(pretrained('small')[1])
+    trained = [read_weights(folder / 'weights.safetensors') for folder in in_process]
+    for weights in trained:
+        frozen = [key for key in weights if key.startswith('backbone.') and 'tracked' not in key]
+        assert all(torch.allclose(weights[key], trunk[key].float()) for key in frozen)
+    key = 'det_head.out.weight'
+    assert len(trained) == 6 and not torch.equal(trained[0][key], trained[1][key])
+
+
+def test_the_table_has_the_mean_and_spread_of_the_seeds():
+    runs = [dict(hmean=x, also={'b': dict(hmean=x / 2, merges=3)}) for x in (0.7, 0.8, 0.9)]
+    row = format_table({'a': over_seeds(runs)}).splitlines()[-1]
+    assert [cell.strip() for cell in row.split('|')[2:-1]] == [
+        '80.0% ± 10.0%',
+        '40.0% ± 5.0%',
+        '3 ± 0',
+    ]
+
+
+def test_a_config_may_import_a_module_that_imports_mmocr(tmp_path, monkeypatch):
+    (tmp_path / 'mine.py').write_text('import mmocr.models\n')
+    config = pretrained('small')[0]
+    path = tmp_path / 'config.py'
+    path.write_text(f"_base_ = [{config!r}]\ncustom_imports = dict(imports=['mine'])\n")
+    monkeypatch.setenv('PYTHONPATH', str(tmp_path))
+    options = [
+        '--weights',
+        'small',
+        '--data',
+        write_signs(tmp_path, ['test']),
+        '--out',
+        tmp_path / 'o',
+    ]
+    command = [sys.executable, '-m', 'polyoffset_mmocr', 'compare', path, 'small', *options]
+    assert subprocess.check_output(command, text=True).count('100.0% |') >= 6

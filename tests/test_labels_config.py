@@ -5,7 +5,7 @@ import pytest
 import torch
 from label_files import WORDS, photo
 from mmengine import Config
-from mmengine.runner import Runner
+from mmengine.registry import RUNNERS
 
 from polyoffset_mmocr import pretrained
 from polyoffset_mmocr.apis.convert import convert
@@ -34,14 +34,15 @@ def test_four_photos_fine_tune_and_resume_from_any_folder(tmp_path, monkeypatch,
         small = {'batch_size': 2, 'num_workers': 0, 'dataset': {'crop_size': 64}}
         cfg.merge_from_dict(dict(train_dataloader=small, resume=steps > 1))
         cfg.train_cfg.max_iters = steps
-        runner = Runner.from_cfg(cfg)
+        runner = RUNNERS.build(cfg)
         model = runner.train()
     saved = sorted(path.name for path in (result.out / 'work_dir').glob('*.pth'))
     assert saved == ['iter_1.pth', 'iter_2.pth']
-    assert any('hmean' in key for key in runner.message_hub.log_scalars) == bool(val_fraction)
+    assert len(runner.train_dataloader.dataset.sources[0].dataset) == 3
     bundled = read_weights(pretrained()[1])
-    moved = torch.stack([(p.cpu() - bundled[k]).abs().max() for k, p in model.named_parameters()])
-    assert 0 < moved.max() < 1e-2
+    trained = torch.load(result.out / 'work_dir' / 'iter_2.pth')['ema_state_dict']
+    moved = [(trained[f'module.{k}'] - bundled[k]).abs().max() for k, _ in model.named_parameters()]
+    assert 0 < max(moved) < 1e-2
 
 
 def test_a_path_stays_text_in_the_config(tmp_path):

@@ -12,7 +12,7 @@ from mmengine.runner import Runner
 TOOLS = Path(__file__).resolve().parents[1] / 'tools'
 sys.path.append(str(TOOLS))
 
-from tiny_run import DEFAULT, draw_data, tiny_config  # noqa: E402, F401
+from tiny_run import DEFAULT, draw_data, shrinking_options, tiny_config  # noqa: E402, F401
 
 
 class Killed(BaseException):

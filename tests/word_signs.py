@@ -34,22 +34,6 @@ def write_signs(root, splits=('train', 'val', 'test')):
     return root
 
 
-def shrinking_options(cfg):
-    """Return options that keep every transform, at a small size and with no download."""
-    options = {
-        'model.backbone.init_cfg': None,
-        'train_dataloader.batch_size': 2,
-    }
-    for split in ('train', 'val', 'test'):
-        options[f'{split}_dataloader.num_workers'] = 0
-        options[f'{split}_dataloader.persistent_workers'] = False
-        for index, step in enumerate(cfg[f'{split}_dataloader'].dataset.get('pipeline', [])):
-            for key in {'scale', 'size', 'target_size', 'short_size'} & set(step):
-                value = 64 if key == 'short_size' else (64, 64)
-                options[f'{split}_dataloader.dataset.pipeline.{index}.{key}'] = value
-    return options
-
-
 def score_with_right_answers(runner):
     """Run the test loop with the true words in place of what an untrained model finds."""
     detect = runner.model.test_step

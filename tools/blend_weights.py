@@ -6,10 +6,7 @@ A blend keeps most of what fine-tuning taught, and forgets less of what the firs
 import argparse
 from pathlib import Path
 
-import torch
-
-from polyoffset_mmocr.apis.export import to_safetensors
-from polyoffset_mmocr.runtime.weights import read_weights
+from polyoffset_mmocr.runtime.weights import blend, read_weights, to_safetensors
 
 
 def main() -> None:
@@ -22,11 +19,7 @@ def main() -> None:
     if args.out.exists():
         parser.error(f'{args.out} exists')
     first, second = read_weights(args.first), read_weights(args.second)
-    blend = {
-        key: torch.lerp(first[key].float(), x, args.share) if x.is_floating_point() else x
-        for key, x in second.items()
-    }
-    args.out.write_bytes(to_safetensors(blend))
+    args.out.write_bytes(to_safetensors(blend(first, second, args.share)))
 
 
 if __name__ == '__main__':

@@ -58,3 +58,19 @@ def tiny_config(data: Path, work_dir: Path, base: Path = DEFAULT) -> Config:
         if loader:
             loader.num_workers, loader.dataset.data_root = 0, str(data)
     return cfg
+
+
+def shrinking_options(cfg: Config) -> dict:
+    """Return options that keep a config's transforms, at a small size and with no download."""
+    options = {
+        'model.backbone.init_cfg': None,
+        'train_dataloader.batch_size': 2,
+    }
+    for split in ('train', 'val', 'test'):
+        options[f'{split}_dataloader.num_workers'] = 0
+        options[f'{split}_dataloader.persistent_workers'] = False
+        for index, step in enumerate(cfg[f'{split}_dataloader'].dataset.get('pipeline', [])):
+            for key in {'scale', 'size', 'target_size', 'short_size'} & set(step):
+                value = 64 if key == 'short_size' else (64, 64)
+                options[f'{split}_dataloader.dataset.pipeline.{index}.{key}'] = value
+    return options

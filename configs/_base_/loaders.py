@@ -5,7 +5,17 @@ train_dataloader = dict(
     num_workers=14,  # the loop starts fewer on a smaller machine
     sampler=dict(type='CropSampler'),
     collate_fn=dict(type='collate_crops'),
-    dataset=dict(type='CropDataset', crop_size=512),
+    dataset=dict(
+        type='CropDataset',
+        crop_size=512,
+        # Only for browse_dataset.py, and for other detectors (`stock=True`).
+        pipeline=[
+            dict(type='LoadImageFromNDArray'),
+            dict(type='LoadOCRAnnotations', with_polygon=True),
+            dict(type='TakeCrop'),
+            dict(type='PackTextDetInputs', meta_keys=('img_path', 'img_shape')),
+        ],
+    ),
 )
 
 val_dataloader = dict(
@@ -30,6 +40,10 @@ test_dataloader = dict(
         pipeline=[dict(type='ReadImage'), *val_dataloader['dataset']['pipeline'][1:]],
     ),
 )
+
+# `mim test --tta` adds the second look to a fixed size.
+tta_pipeline = test_dataloader['dataset']['pipeline']
+tta_model = dict(type='WithSecondLook')
 
 # Both report F at the postprocessor's `score_thr`. Validation also reports the best threshold.
 val_cfg = dict(type='ValidationLoop')

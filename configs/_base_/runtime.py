@@ -9,6 +9,7 @@ randomness = dict(seed=0)
 
 default_hooks = dict(
     logger=dict(type='LoggerHook', interval=100, log_metric_by_epoch=False),
+    param_scheduler=dict(type='ParamSchedulerHook'),
     checkpoint=dict(type='AtomicCheckpointHook', by_epoch=False, minutes=3, max_keep_ckpts=2),
     weights=dict(type='StartingWeightsHook'),
     visualization=dict(type='VisualizationHook', enable=False),

@@ -1,6 +1,7 @@
 train_cfg = dict(type='BudgetTrainLoop', max_iters=12000, max_minutes=None, val_interval=None)
 optim_wrapper = dict(
-    type='GuardedOptimWrapper',
+    # `--amp` accepts only this type. The constructor makes it a GuardedOptimWrapper.
+    type='OptimWrapper',
     optimizer=dict(type='AdamW', lr=1e-3, weight_decay=0.05),
     max_norm=5,
     constructor='BackboneRateConstructor',

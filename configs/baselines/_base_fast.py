@@ -4,7 +4,8 @@
 fast = dict(
     custom_imports=dict(imports=['polyoffset_mmocr']),
     env_cfg=dict(cudnn_benchmark=True),
-    optim_wrapper=dict(type='GuardedOptimWrapper'),  # mixed precision, also on a CPU
+    # It builds a GuardedOptimWrapper: mixed precision, also on a CPU.
+    optim_wrapper=dict(constructor='BackboneRateConstructor'),
     # Counting steps spares the stall at the start of every epoch.
     train_cfg=dict(_delete_=True, type='BudgetTrainLoop', max_minutes=None, val_interval=2500),
     train_dataloader=dict(num_workers=14, sampler=dict(type='InfiniteSampler')),

@@ -1,26 +1,15 @@
 # Sections 3 and 4.2, with ResNet-50 and border augmentation. docs/paper.md gives the reason for
 # each value marked "not stated".
-_base_ = ['../_base_/resnet50_fpnc.py', '../_base_/icdar2015.py', '../_base_/runtime.py']
+_base_ = [
+    '_base_method.py',
+    '../_base_/resnet50_fpnc.py',
+    '../_base_/icdar2015.py',
+    '../_base_/runtime.py',
+]
 
 model = dict(
     data_preprocessor=dict(size=1280),  # the long side in testing
-    det_head=dict(
-        alphas=(0.6, 0.75, 0.9, 1.25),  # α
-        log_offset=False,  # g_om holds d, in pixels
-        module_loss=dict(
-            recipe='paper',
-            weights=dict(text=1.0, border=1.0, offset=0.1),  # λ1, λ2, λ3
-            negative_ratio=3,  # OHEM
-        ),
-        postprocessor=dict(
-            text_repr_type='quad',
-            corners=False,
-            follow_lines=False,
-            suppression='score',
-            nms_iou=0.3,  # not stated
-            score_thr=0.7,  # on P(t_i); not stated
-        ),
-    ),
+    det_head=_base_.paper_head,
 )
 
 _base_.train_dataloader.dataset.sources[0].scale = (0.5, 3)
@@ -40,7 +29,8 @@ train_dataloader = dict(
 
 train_cfg = dict(type='BudgetTrainLoop', max_minutes=None, val_interval=10000)
 optim_wrapper = dict(
-    type='GuardedOptimWrapper',
+    type='OptimWrapper',
+    constructor='BackboneRateConstructor',  # which makes it a GuardedOptimWrapper
     optimizer=dict(type='SGD', lr=1e-4, momentum=0.9, weight_decay=5e-4),
 )
 param_scheduler = dict(type='StepLR', gamma=0.1, by_epoch=False)

@@ -7,11 +7,13 @@ from .eval import PROTOCOL_NAMES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add, add_source = (
-        parser.add_argument,
-        parser.add_mutually_exclusive_group(required=True).add_argument,
+    add, add_source = parser.add_argument, parser.add_mutually_exclusive_group().add_argument
+    add(
+        'configs',
+        nargs='+',
+        metavar='MODEL',
+        help='two or more: MMOCR detection configs, bundled names, work dirs or exported weights',
     )
-    add('configs', nargs='+', metavar='CONFIG', help='two or more MMOCR detection configs')
     add('--out', required=True, metavar='DIR', help='for the table, plot, pictures and weights')
     add_source(
         '--weights', nargs='+', metavar='W', help='trained weights, in the order of the configs'
@@ -23,6 +25,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar='DIR',
         help="the folder of textdet_<split>.json (default: the first config's)",
     )
+    add('--also', nargs='+', default=[], metavar='DIR', help='more such folders to score on')
+    add('--seeds', type=int, default=1, metavar='N', help='train each model N times')
     add('--protocol', choices=PROTOCOL_NAMES, default='icdar2015', help='default: %(default)s')
     add(
         '--cfg-options',

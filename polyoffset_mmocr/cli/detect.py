@@ -22,8 +22,8 @@ def add_model_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group('model')
     group.add_argument(
         '--model',
-        metavar='NAME_OR_CONFIG',
-        help=f'a bundled model ({", ".join(BUNDLED)}), a config file, or an exported .onnx file',
+        metavar='MODEL',
+        help=f'a bundled model ({", ".join(BUNDLED)}), a work dir, an exported file, or a config',
     )
     group.add_argument('--weights', metavar='W', help='a checkpoint or safetensors, path or URL')
     group.add_argument(

@@ -1,6 +1,6 @@
 """Write a model as ONNX, or a checkpoint as small safetensors weights for sharing.
 
-An ONNX file keeps the size, shape and threshold given here as its defaults.
+The file keeps the size, shape and threshold given here as its defaults.
 """
 
 import argparse

@@ -10,6 +10,7 @@ MODULES = {
     'METRICS': ['evaluation.metrics'],
     'WEIGHT_INITIALIZERS': ['models'],
     'HOOKS': ['engine'],
+    'RUNNERS': ['engine'],
     'LOOPS': ['engine'],
     'OPTIM_WRAPPERS': ['engine'],
     'OPTIM_WRAPPER_CONSTRUCTORS': ['engine'],

@@ -41,6 +41,8 @@ class CropSource:
         size: The size that detection will use: a long side, or the limits of ``SizeRule``.
         scale: The least and greatest scale, relative to that size.
         reuse: For an endless data set, about how many tiles are cut from each image.
+        anchored: Whether its crops teach the model to stay as it started, in place of their
+            labels. It needs ``AnchorHook``.
     """
 
     def __init__(
@@ -50,11 +52,13 @@ class CropSource:
         size: int | dict | None = None,
         scale: tuple[float, float] = (0.5, 1.5),
         reuse: float = 8,
+        anchored: bool = False,
     ) -> None:
         if weight <= 0 or not 0 < scale[0] <= scale[1]:
             raise ValueError(f'weight and scale must be above 0, got {weight} and {scale}')
         self.dataset = DATASETS.build(dataset) if isinstance(dataset, dict) else dataset
         self.weight, self.size, self.scale, self.reuse = weight, SizeRule.of(size), scale, reuse
+        self.anchored = anchored
         self.endless = getattr(self.dataset, 'endless', False)
         self.name = getattr(self.dataset, 'ann_file', None) or type(self.dataset).__name__
         self._cache: ImageCache | None = None

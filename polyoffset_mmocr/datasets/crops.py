@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 import torch
+from mmengine.dataset import Compose
 from mmengine.dist import get_rank, sync_random_seed
 from mmengine.registry import FUNCTIONS
 from mmocr.registry import DATA_SAMPLERS, DATASETS
@@ -38,6 +39,7 @@ class Crop(NamedTuple):
     pixels: np.ndarray  # (size, size, 3), BGR, before the photometric distortion
     words: np.ndarray  # packed rows
     colour: np.ndarray
+    anchored: bool = False
 
 
 @DATASETS.register_module()
@@ -49,22 +51,31 @@ class CropDataset(Dataset):
         crop_size: The side of a crop, a multiple of 32.
         cache_gib: The most memory for decoded images, in each training process. A data set that
             does not fit in what is left is decoded at each use.
+        pipeline: Makes a stock sample of a crop, for ``stock`` and for MMOCR's ``browse_dataset``.
+            It gets the crop's source image, which ``TakeCrop`` replaces.
+        stock: Whether to give such samples, on which any of MMOCR's detectors trains.
         **augmentation: The fields of ``Augmentation``.
     """
+
+    metainfo = dict(dataset_type='TextDetDataset', task_name='textdet')
 
     def __init__(
         self,
         sources: Sequence[dict],
         crop_size: int = 512,
         cache_gib: float = 6,
+        pipeline: Sequence[dict] | None = None,
+        stock: bool = False,
         **augmentation: Any,
     ) -> None:
         if crop_size <= 0 or crop_size % 32:
             raise ValueError(f'crop_size must be a multiple of 32, got {crop_size}')
         self.sources = [CropSource(**source) for source in sources]
         self.crop_size, self.augmentation = crop_size, Augmentation(**augmentation)
+        self.pipeline, self.stock = Compose(pipeline), stock
         weights = np.array([source.weight for source in self.sources])
-        self._shares = (weights / weights.sum()).tolist()
+        self._shares = weights / weights.sum()
+        self._is_anchored = np.array([source.anchored for source in self.sources])
         self._rendered: dict[tuple[int, int], Picture] = {}
         self._rendered_for: tuple = ()
         self._broken: set[str] = set()
@@ -80,19 +91,49 @@ class CropDataset(Dataset):
     def __len__(self) -> int:
         return max(1, sum(len(source.dataset) for source in self.sources if not source.endless))
 
-    def __getitem__(self, key: CropKey) -> Crop:
+    def __getitem__(self, key: CropKey) -> Any:
         if not isinstance(key, tuple):
             raise TypeError("CropDataset needs sampler=dict(type='CropSampler')")
+        return self._sample(key) if self.stock else self._crop(key)[0]
+
+    def __iter__(self) -> Iterator[Any]:
+        return (self._sample(CropKey(0, 0, number)) for number in range(len(self)))
+
+    def _sample(self, key: CropKey) -> Any:
+        crop, (image, size, words) = self._crop(key)
+        polygons = words.points * np.divide(image.shape[1::-1], size, dtype=np.float32)
+        instances = [
+            dict(polygon=x[:count].ravel(), bbox=[*x.min(0), *x.max(0)], bbox_label=0, ignore=skip)
+            for x, count, skip in zip(polygons, words.vertices, words.ignored, strict=True)
+        ]
+        return self.pipeline(
+            dict(img=image, img_path=f'crop_{key.number}.jpg', instances=instances, crop=crop)
+        )
+
+    def _crop(self, key: CropKey) -> tuple[Crop, Picture]:
+        """Return the crop, and the image of its last tile."""
         rng = np.random.default_rng(key)
         pixels = np.empty((self.crop_size, self.crop_size, 3), np.uint8)
         tiles = self.augmentation.tiles(rng, self.crop_size)
-        words = join_rows([self._draw_tile(rng, key, pixels, tile) for tile in tiles])
-        return Crop(pixels, words, self.augmentation.colour(rng))
+        # Anchored crops come at even steps, so that every batch has its share.
+        share = self._shares[self._is_anchored].sum()
+        anchored = int((key.number + 1) * share) > int(key.number * share)
+        rows = []
+        for tile in tiles:
+            source, picture = self._pick(rng, key, anchored)
+            rows.append(self._draw_tile(rng, source, picture, pixels, tile))
+        words = join_rows(rows)[:0] if anchored else join_rows(rows)
+        return Crop(pixels, words, self.augmentation.colour(rng), anchored), picture
 
     def _draw_tile(
-        self, rng: Generator, key: CropKey, pixels: np.ndarray, window: Window
+        self,
+        rng: Generator,
+        source: CropSource,
+        picture: Picture,
+        pixels: np.ndarray,
+        window: Window,
     ) -> np.ndarray:
-        source, (image, size, words) = self._pick(rng, key)
+        image, size, words = picture
         scale = source.size.scale(size[1], size[0]) * log_uniform(rng, *source.scale)
         centres = (words.points.min(1) + words.points.max(1))[~words.ignored] / 2
         x0, y0, x1, y1 = window
@@ -107,9 +148,10 @@ class CropDataset(Dataset):
         points = (words.points @ linear.T + shift + (x0, y0)).astype(np.float32)
         return pack_words(words._replace(points=points), window)
 
-    def _pick(self, rng: Generator, key: CropKey) -> tuple[CropSource, Picture]:
+    def _pick(self, rng: Generator, key: CropKey, anchored: bool) -> tuple[CropSource, Picture]:
+        shares = self._shares * (self._is_anchored == anchored)
         for _ in range(_TRIES):
-            which = draw_index(rng, self._shares)
+            which = draw_index(rng, (shares / shares.sum()).tolist())
             source = self.sources[which]
             if source.endless:
                 return source, self._render(rng, key, which)
@@ -151,9 +193,11 @@ class CropSampler(Sampler):
 
 
 @FUNCTIONS.register_module()
-def collate_crops(crops: Sequence[Crop]) -> dict[str, torch.Tensor]:
-    """Make the three tensors that ``PolyOffsetDataPreprocessor`` takes."""
+def collate_crops(crops: Sequence[Crop]) -> dict[str, Any]:
+    """Make the batch that ``PolyOffsetDataPreprocessor`` takes, with the anchored crops last."""
+    crops = sorted(crops, key=lambda crop: crop.anchored)
     return dict(
+        labelled=sum(not crop.anchored for crop in crops),
         inputs=default_collate([crop.pixels for crop in crops]),
         words=torch.from_numpy(join_rows([crop.words for crop in crops], number_images=True)),
         colour=default_collate([crop.colour for crop in crops]),

@@ -1,9 +1,10 @@
-"""The two ends of a test pipeline that leaves resizing to the device."""
+"""Our steps in stock pipelines: the two ends of a test pipeline, and the crop in training."""
 
 import os
 import sys
 from typing import Any
 
+import cv2
 import numpy as np
 import torch
 from mmcv.transforms import BaseTransform
@@ -12,6 +13,9 @@ from mmocr.registry import TRANSFORMS
 
 from ..errors import InputError
 from ..files.images import open_image
+from ..geometry.instances import IGNORED, POINTS, VERTICES, WINDOW
+
+_NO_PIXELS = np.zeros((0, 0, 3), np.uint8)
 
 
 @TRANSFORMS.register_module()
@@ -46,7 +50,7 @@ class ReadImage(BaseTransform):
                 raise
             print(f'Scored as blank: {error}', file=sys.stderr)
             image = np.zeros((32, 32, 3), np.uint8)
-        return {**results, 'img': image, 'orientation': orientation}
+        return {**results, 'img': image, 'img_shape': image.shape[:2], 'orientation': orientation}
 
 
 @TRANSFORMS.register_module()
@@ -57,7 +61,32 @@ class PackImageInputs(PackTextDetInputs):
         super().__init__(meta_keys)
 
     def transform(self, results: dict) -> dict:
-        packed = super().transform({key: results[key] for key in results if key != 'img'})
+        packed = super().transform(dict(results, img=_NO_PIXELS))
         image = np.atleast_3d(np.ascontiguousarray(results['img']))
-        packed['data_samples'].set_metainfo({'orientation': results.get('orientation') or 1})
+        facts = {key: results[key] for key in self.meta_keys}
+        packed['data_samples'].set_metainfo(
+            facts | {'orientation': results.get('orientation') or 1}
+        )
         return dict(packed, inputs=torch.from_numpy(image).permute(2, 0, 1))
+
+
+@TRANSFORMS.register_module()
+class TakeCrop(BaseTransform):
+    """In a ``CropDataset``'s pipeline, puts the crop and its words in place of the source image."""
+
+    def transform(self, results: dict) -> dict:
+        pixels, rows, colour, _ = results.pop('crop')
+        polygons = []
+        for row in rows:
+            points, window = row[POINTS].reshape(-1, 2)[: int(row[VERTICES])], row[WINDOW]
+            # A word keeps its whole outline past the crop's edge, but not over another tile.
+            low = np.where(window[:2] > 0, window[:2], -np.inf)
+            high = np.where(window[2:] < len(pixels), window[2:], np.inf)
+            polygons.append(points.clip(low, high).astype(np.float32).ravel())
+        kept = {key: value for key, value in results.items() if not key.startswith('gt_')}
+        return kept | dict(
+            img=cv2.transform(pixels, colour[::-1]),
+            img_shape=pixels.shape[:2],
+            gt_polygons=polygons,
+            gt_ignored=rows[:, IGNORED] > 0,
+        )

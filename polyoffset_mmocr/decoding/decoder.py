@@ -13,7 +13,7 @@ import numpy as np
 
 from . import equations
 from .components import Components, trace_outline
-from .layout import ALPHAS, STRIDE, MapLayout, offset_distance
+from .layout import ALPHAS, LAYOUT_SETTINGS, STRIDE, MapLayout, offset_distance
 from .levels import merge_levels
 from .rescorer import Rescorer
 from .restore import restore_polygon, restore_quad
@@ -56,7 +56,7 @@ class Decoder:
         page_bonus: On a page full of sure words, each score moves this share of the way to 1,
             since a doubtful mark there is more likely a word than one in a photo is.
         min_area: The smallest kernel kept, in input pixels.
-        alphas, border, log_offset: See ``MapLayout``. The head sets them.
+        alphas, border, log_offset, outward: See ``MapLayout``. The head sets them.
         rescorer: What ``Rescorer`` takes. It changes the scores, and so the best ``score_thr``.
     """
 
@@ -76,6 +76,7 @@ class Decoder:
         rescorer: str | dict | None = None,
         follow_lines: bool = True,
         page_bonus: float = 0,
+        outward: bool = True,
     ) -> None:
         if text_repr_type not in ('poly', 'quad'):
             raise ValueError(f"text_repr_type must be 'poly' or 'quad', got {text_repr_type!r}")
@@ -89,7 +90,7 @@ class Decoder:
             raise ValueError(f'page_bonus must be at least 0 and below 1, got {page_bonus}')
         self.page_bonus = page_bonus
         self.rescorer = None if rescorer is None else Rescorer(rescorer)
-        self.layout = MapLayout(alphas, border, log_offset)
+        self.layout = MapLayout(alphas, border, log_offset, outward)
         self.text_repr_type, self.score_thr = text_repr_type, score_thr
         self.border_augmentation, self.suppression = border_augmentation, suppression
         self.use_alphas, self.nms_iou = use_alphas or alphas, nms_iou
@@ -104,7 +105,7 @@ class Decoder:
         }
         if self.rescorer:
             settings['rescorer'] = {name: x.tolist() for name, x in self.rescorer.arrays.items()}
-        layout = {name: getattr(self.layout, name) for name in ('alphas', 'border', 'log_offset')}
+        layout = {name: getattr(self.layout, name) for name in LAYOUT_SETTINGS}
         return settings | layout
 
     def decode(self, maps: np.ndarray) -> Words:

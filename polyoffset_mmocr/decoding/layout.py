@@ -8,26 +8,32 @@ import numpy as np
 
 ALPHAS = (0.9, 0.75, 0.6)
 STRIDE = 2  # input pixels to a map pixel
+LAYOUT_SETTINGS = ('alphas', 'border', 'log_offset', 'outward')
 
 
 class MapLayout:
     """Text logits, then border logits, then offsets: one channel of each for every α.
 
     Args:
-        alphas: The levels. Below 1 a word is offset inward, and above 1 outward.
+        alphas: The levels. Below 1 a word is offset inward.
         border: Whether there are border maps.
         log_offset: Whether offsets are log(A/L). The paper's are the distance d in pixels.
+        outward: Whether a level above 1 is offset outward. Inward, it vanishes for long words.
     """
 
     def __init__(
-        self, alphas: Sequence[float] = ALPHAS, border: bool = True, log_offset: bool = True
+        self,
+        alphas: Sequence[float] = ALPHAS,
+        border: bool = True,
+        log_offset: bool = True,
+        outward: bool = True,
     ) -> None:
         if not alphas or any(alpha <= 0 or alpha == 1 for alpha in alphas):
             raise ValueError(f'alphas must be above 0 and differ from 1, got {alphas}')
         self.alphas, self.border, self.log_offset = tuple(alphas), border, log_offset
-        self.levels = len(alphas)
+        self.outward, self.levels = outward, len(alphas)
         self.channels = self.levels * (3 if border else 2)
-        self.directions = tuple(-1 if alpha < 1 else 1 for alpha in alphas)
+        self.directions = tuple(1 if outward and alpha > 1 else -1 for alpha in alphas)
         self.shallowest = self.alphas.index(min(alphas))
 
     def log_ratio(self, offsets: np.ndarray, level: int) -> np.ndarray:

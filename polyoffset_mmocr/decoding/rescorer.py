@@ -4,12 +4,13 @@ The mean text probability says how sure the pixels are. It cannot see that a wor
 part of a longer one, two joined, or thinner than its own offset says.
 """
 
+import json
 import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from safetensors import SafetensorError
+from safetensors import SafetensorError, safe_open
 from safetensors.numpy import load_file
 
 from ..errors import InputError
@@ -19,6 +20,7 @@ from .equations import sigmoid
 from .layout import STRIDE
 from .perceptron import chances
 
+RESCORER_KEY = 'polyoffset_rescorer'  # in the header of exported weights
 # Of the default layout: the deepest text, and the shallowest level's text, border and offset.
 _CHANNELS = np.array([0, 2, 5, 8])[:, None, None]
 _END = np.linspace(-0.5, 0.5, 5)
@@ -56,17 +58,18 @@ class Rescorer:
     """Averages each word's score with the learnt chance that it matches a true word.
 
     Args:
-        source: A bundled model's name, a file from ``tools/fit_rescorer.py``, or its arrays:
+        source: A bundled model's name, a file from ``tools/fit_rescorer.py``, exported weights
+            that carry one, or its arrays:
             ``weight0``, ``bias0``, ``weight1`` and so on, of layers with a ReLU between them.
     """
 
     def __init__(self, source: str | os.PathLike | Mapping[str, Any]) -> None:
         self.path = None if isinstance(source, Mapping) else _path(source)
         try:
-            arrays = source if isinstance(source, Mapping) else load_file(str(self.path))
+            arrays = source if isinstance(source, Mapping) else _read(str(self.path))
             self.arrays = {name: np.asarray(array, np.float32) for name, array in arrays.items()}
             (_,) = self.chances(np.zeros((1, FEATURES), np.float32))
-        except (OSError, SafetensorError, KeyError, ValueError) as error:
+        except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
             name = 'The arrays' if isinstance(source, Mapping) else source
             raise InputError(f'{name}: not a rescorer ({error})') from error
 
@@ -82,6 +85,12 @@ class Rescorer:
     def least_score(score_thr: float) -> float:
         """Return the score below which no word can be raised to the threshold."""
         return 2 * score_thr - 1
+
+
+def _read(path: str) -> Mapping[str, Any]:
+    with safe_open(path, 'np') as file:
+        header = file.metadata() or {}
+    return dict(json.loads(header[RESCORER_KEY])) if RESCORER_KEY in header else load_file(path)
 
 
 def _path(source: str | os.PathLike) -> str:

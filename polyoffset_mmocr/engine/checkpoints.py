@@ -15,6 +15,7 @@ from mmengine.runner import Runner
 from mmocr.registry import HOOKS
 
 from ..files.atomic import PARTIAL_FILES, write_whole
+from ..paths import RESULT
 from ..runtime.weights import POINTER
 
 
@@ -68,6 +69,10 @@ class AtomicCheckpointHook(CheckpointHook):
             runner.logger.info(f'Saving checkpoint at {runner.iter + 1} iterations')
             self._save_checkpoint(runner)
 
+    def save_again(self, runner: Runner) -> None:
+        """Replace the last checkpoint of a run that has ended, after its model was changed."""
+        self._save_checkpoint_with_step(runner, runner.iter, dict(epoch=0, iter=runner.iter))
+
     def _saved(self) -> dict[int, Path]:
         """Return the periodic checkpoints on disk, by step."""
         before, after = map(re.escape, re.split(r'\{.*\}', self.filename_tmpl))
@@ -81,6 +86,7 @@ class AtomicCheckpointHook(CheckpointHook):
     def _set_aside(self, runner: Runner) -> None:
         earlier = [
             *Path(runner.work_dir).glob(POINTER),  # first, so that it never names a moved file
+            *Path(runner.work_dir).glob(RESULT),
             *self._saved().values(),
             *Path(self.out_dir).glob('best_*.pth'),
         ]

@@ -37,6 +37,7 @@ class BudgetTrainLoop(BaseLoop):
         max_minutes: The most time, with compiling and across resumes. The number of steps then
             depends on the machine; ``WarmupCosineLR`` follows it.
         val_interval: Steps between validations. There is always one at the end.
+        val_begin: The first step at which ``val_interval`` counts.
         sync_interval: Steps between readings of the losses.
         patience: The run stops after this many non-finite steps in a row.
     """
@@ -50,12 +51,13 @@ class BudgetTrainLoop(BaseLoop):
         val_interval: int | None = None,
         sync_interval: int = 10,
         patience: int = 50,
+        val_begin: int = 1,
     ) -> None:
         if isinstance(dataloader, dict):
             dataloader = fit_to_machine(dataloader)
         super().__init__(runner, dataloader)
         self._step_limit = self._max_iters = int(max_iters)
-        self.max_minutes, self.val_interval = max_minutes, val_interval
+        self.max_minutes, self.val_interval, self.val_begin = max_minutes, val_interval, val_begin
         self.sync_interval, self.patience = sync_interval, patience
         self._iter = self._epoch = self._bad_steps = 0
         self._has_stepped = False
@@ -77,7 +79,7 @@ class BudgetTrainLoop(BaseLoop):
         while self._iter < self._max_iters and not self.stop_training:
             self._step(next(batches))
             due = self.val_interval and self._iter % self.val_interval == 0
-            if due and self._iter < self._max_iters:
+            if due and self.val_begin <= self._iter < self._max_iters:
                 self._validate()
         batches.close()
         if not self.stop_training:
@@ -96,6 +98,7 @@ class BudgetTrainLoop(BaseLoop):
                 last = max(self._iter, round(self._iter * self._budget.seconds / spent))
             self._max_iters = min(self._step_limit, last)
         hub.update_info('train_limits', limits)
+        hub.update_info('max_iters', self._max_iters)
 
     def _validate(self) -> None:
         runner = self.runner
@@ -111,7 +114,9 @@ class BudgetTrainLoop(BaseLoop):
 
     def _batches(self) -> Generator[dict, None, None]:
         hub, loader = self.runner.message_hub, self.dataloader
-        sampler = getattr(loader.batch_sampler, 'sampler', loader.sampler)
+        # MMOCR's vis_scheduler.py gives a list of numbers, and a model that returns no loss.
+        sampler: Any = getattr(loader, 'sampler', None)
+        sampler = getattr(getattr(loader, 'batch_sampler', None), 'sampler', sampler)
         seen = hub.get_info('samples_seen', 0) if self._iter else 0
         if hasattr(sampler, 'start'):
             if self._iter:  # a config with no seed has drawn a new one
@@ -124,7 +129,7 @@ class BudgetTrainLoop(BaseLoop):
             if hasattr(sampler, 'set_epoch'):
                 sampler.set_epoch(epoch)
             for batch in loader:
-                seen += len(batch['inputs'])
+                seen += len(batch['inputs']) if sampler is not None else 1
                 hub.update_info('samples_seen', seen)
                 yield batch
 
@@ -134,10 +139,11 @@ class BudgetTrainLoop(BaseLoop):
         torch.default_generator.manual_seed(hash((runner.seed, runner.rank, step)))
         runner.call_hook('before_train_iter', batch_idx=self._iter, data_batch=batch)
         losses = runner.model.train_step(batch, optim_wrapper=runner.optim_wrapper)
-        norm = getattr(runner.optim_wrapper, 'grad_norm', None)
-        losses = losses if norm is None else dict(losses, grad_norm=norm)
-        self._unread.append({name: value.detach() for name, value in losses.items()})
-        if step % self.sync_interval == 0 or step in (1, self._max_iters):
+        if losses:
+            norm = getattr(runner.optim_wrapper, 'grad_norm', None)
+            losses = losses if norm is None else dict(losses, grad_norm=norm)
+            self._unread.append({name: value.detach() for name, value in losses.items()})
+        if losses and (step % self.sync_interval == 0 or step in (1, self._max_iters)):
             self._read_losses()
             self._update_length(step)
         runner.message_hub.update_info('train_seconds', self._budget.spent())

@@ -18,22 +18,33 @@ LOSS_SCALE_GROWTH = 2 ** (1 / 1000)  # for each good step; a skipped one halves 
 
 @OPTIM_WRAPPER_CONSTRUCTORS.register_module()
 class BackboneRateConstructor(DefaultOptimWrapperConstructor):
-    """Scales the backbone's learning rate by ``paramwise_cfg['backbone_lr_mult']``.
+    """Builds a ``GuardedOptimWrapper``, with ``paramwise_cfg['backbone_lr_mult']`` if it is given.
 
-    The default constructor makes a group for each tensor, which costs a launch for each.
+    It does so also where the config names ``OptimWrapper`` or ``AmpOptimWrapper``, the only two
+    that ``mim train --amp`` accepts. The default constructor makes a group for each tensor, which
+    costs a launch for each, so that is used only for its other ``paramwise_cfg`` keys.
     """
 
-    def add_params(self, params: list[dict], module: nn.Module, **kwargs: Any) -> None:
-        if set(self.paramwise_cfg) != {'backbone_lr_mult'}:
-            raise ValueError(
-                'Only backbone_lr_mult is known here. Other paramwise_cfg keys need '
-                "constructor='DefaultOptimWrapperConstructor'."
-            )
+    def __init__(self, optim_wrapper_cfg: dict, paramwise_cfg: dict | None = None) -> None:
+        settings = dict(optim_wrapper_cfg)
+        if settings.get('type') in ('OptimWrapper', 'AmpOptimWrapper'):
+            settings['type'] = 'GuardedOptimWrapper'
+            settings.pop('loss_scale', None)
+        super().__init__(settings, paramwise_cfg)
+
+    def add_params(
+        self, params: list[dict], module: nn.Module, prefix: str = '', **kw: Any
+    ) -> None:
+        if prefix or set(self.paramwise_cfg) != {'backbone_lr_mult'}:
+            own = {'backbone': dict(lr_mult=self.paramwise_cfg.get('backbone_lr_mult', 1))}
+            own = {} if own['backbone']['lr_mult'] == 1 else own
+            self.paramwise_cfg['custom_keys'] = own | self.paramwise_cfg.get('custom_keys', {})
+            return super().add_params(params, module, prefix, **kw)
         backbone = dict(params=[], lr=self.base_lr * self.paramwise_cfg['backbone_lr_mult'])
         rest: dict = dict(params=[])
         for name, param in module.named_parameters():
             (backbone if name.startswith('backbone.') else rest)['params'].append(param)
-        params += [backbone, rest]
+        params += [group for group in (backbone, rest) if group['params']]
 
 
 @OPTIM_WRAPPERS.register_module()
@@ -45,6 +56,7 @@ class GuardedOptimWrapper(OptimWrapper):
 
     Args:
         max_norm: The gradient's norm is clipped to this.
+        clip_grad: As in ``OptimWrapper``. It takes the place of ``max_norm``.
         bf16: Set it to False for fp32 on every device.
 
     Attributes:
@@ -57,9 +69,10 @@ class GuardedOptimWrapper(OptimWrapper):
         accumulative_counts: int = 1,
         max_norm: float = float('inf'),
         bf16: bool = True,
+        clip_grad: dict | None = None,
     ) -> None:
-        super().__init__(optimizer, accumulative_counts)
-        self.max_norm = max_norm
+        super().__init__(optimizer, accumulative_counts, clip_grad and dict(clip_grad))
+        self.max_norm = float('inf') if clip_grad else max_norm
         self._params = [param for group in optimizer.param_groups for param in group['params']]
         self._device = self._params[0].device
         self._fused = (
@@ -102,6 +115,10 @@ class GuardedOptimWrapper(OptimWrapper):
         if self._scales_loss:
             excess = excess * self._loss_scale
             self._loss_scale = self._loss_scale * torch.where(finite, LOSS_SCALE_GROWTH, 0.5)
+        if self.clip_grad_kwargs and finite:
+            torch._foreach_div_(grads, excess.item())
+            excess = torch.ones_like(excess)
+            self.clip_func(self._params, **self.clip_grad_kwargs)
         for group in self.optimizer.param_groups:  # a checkpoint brings another machine's choice
             if 'fused' in group or self._fused:
                 group['fused'] = self._fused or None

@@ -18,12 +18,14 @@ def bare_model(runner: Runner) -> nn.Module:
     return runner.model.module if is_model_wrapper(runner.model) else runner.model
 
 
-def _set_aside_copy(runner: Runner) -> Path | None:
-    """Return where ``load_from`` is now, if a run that was killed before saving has moved it."""
-    named = Path(runner._load_from or '').expanduser()
-    if named.exists() or named.parent.resolve() != Path(runner.work_dir).resolve():
-        return None
-    return max(named.parent.glob(f'before_*/{glob.escape(named.name)}'), default=None)
+def starting_file(load_from: str, work_dir: str) -> str:
+    """Return where the weights are now: a run moves earlier ones out of its work dir."""
+    named = Path(load_from).expanduser()
+    if named.is_dir():
+        return str(local_file(named))
+    if named.exists() or named.parent.resolve() != Path(work_dir).resolve():
+        return load_from
+    return str(max(named.parent.glob(f'before_*/{glob.escape(named.name)}'), default=load_from))
 
 
 def _follow_new_rate(runner: Runner, checkpoint: dict) -> None:
@@ -65,7 +67,8 @@ class StartingWeightsHook(Hook):
         # The config that a resumed run leaves says `resume`, also when it is used for testing.
         training = isinstance(runner._train_loop, BaseLoop)
         checkpoint = self._to_resume(runner) if runner._resume and training else None
-        source = str(checkpoint or _set_aside_copy(runner) or runner._load_from or '')
+        source = str(checkpoint or runner._load_from or '')
+        source = source and starting_file(source, runner.work_dir)
         if source.startswith(('http://', 'https://')):
             source = str(local_file(source))  # MMEngine would unpickle it with no restriction
         runner._resume, runner._load_from = checkpoint is not None, source or None

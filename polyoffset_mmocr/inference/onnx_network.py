@@ -1,6 +1,5 @@
 """An ONNX file as a model: the network as a graph, and its settings as metadata."""
 
-import dataclasses
 import json
 import os
 from collections.abc import Sequence
@@ -11,6 +10,7 @@ import cv2
 import numpy as np
 
 from ..decoding.decoder import Decoder
+from ..decoding.layout import LAYOUT_SETTINGS
 from ..errors import InputError, needed
 from ..machine import usable_threads
 from .network import ModelParts
@@ -19,7 +19,6 @@ from .sizing import SizeRule
 METADATA_KEY = 'polyoffset'
 # A graph takes either normalised (1, 3, height, width) RGB, or (1, height, width, 3) BGR bytes.
 NORMALISED, BYTES = 'images', 'pixels'
-_LAYOUT = ('alphas', 'border', 'log_offset')
 
 
 class OnnxNetwork:
@@ -78,7 +77,7 @@ def load_onnx(source: str | os.PathLike | bytes, device: str | None = 'cpu') -> 
         session = onnx_session(graph, device)
         settings = json.loads(session.get_modelmeta().custom_metadata_map[METADATA_KEY])
         given, head = settings['input'], settings['head']
-        layout = {key: head[key] for key in _LAYOUT if key in head}
+        layout = {key: head[key] for key in LAYOUT_SETTINGS if key in head}
         return ModelParts(
             OnnxNetwork(session, given['mean'], given['std']),
             Decoder(**head['postprocessor'] | layout),
@@ -94,10 +93,8 @@ def load_onnx(source: str | os.PathLike | bytes, device: str | None = 'cpu') -> 
 def onnx_settings(parts: ModelParts, std: Sequence[float]) -> dict[str, Any]:
     """Return the metadata from which ``load_onnx`` builds these parts again."""
     decoder = parts.decoder.settings()
-    layout = {key: decoder.pop(key) for key in _LAYOUT}
-    size = None
-    if parts.size:  # JSON has no infinity
-        size = {name: min(limit, 1e9) for name, limit in dataclasses.asdict(parts.size).items()}
+    layout = {key: decoder.pop(key) for key in LAYOUT_SETTINGS}
+    size = parts.size and parts.size.limits()
     return {
         'input': {'mean': parts.network.mean, 'std': std, 'size': size},
         'head': {**layout, 'postprocessor': decoder},

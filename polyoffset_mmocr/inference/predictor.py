@@ -28,8 +28,8 @@ class Predictor:
     """Finds the words in images. Threads may share one.
 
     Args:
-        model: A bundled model's name, an ONNX file from ``polyoffset export``, a config or its
-            path, or a built ``PolyOffset``. With a ``decoder``, it is any ``Network``.
+        model: A bundled model's name, a run's work dir, a file from ``polyoffset export``, a config
+            or its path, or a built ``PolyOffset``. With a ``decoder``, it is any ``Network``.
         weights: A path or URL, which a config needs. Nothing in the file is run.
         device: By default a GPU, if there is one.
         size: Look once, at this long side or within this dict of ``SizeRule``'s limits. By default

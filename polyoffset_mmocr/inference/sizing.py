@@ -1,7 +1,7 @@
 """The size at which the network sees an image."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from ..errors import InputError
 
@@ -27,6 +27,10 @@ class SizeRule:
         if isinstance(size, int | float):
             return cls(math.inf, size, math.inf)
         return cls(**(size or {}))  # type: ignore[arg-type]
+
+    def limits(self) -> dict[str, float]:
+        """Return what ``of`` takes, in a form for JSON, which has no infinity."""
+        return {name: min(limit, 1e9) for name, limit in asdict(self).items()}
 
     def scale(self, height: int, width: int) -> float:
         short, long = sorted((height, width))

@@ -9,6 +9,7 @@ from torch import Tensor
 
 from ..files.pixels import as_bgr
 from ..runtime.hardware import compiled
+from .anchor import AnchoredLabels
 
 
 def distort_and_normalise(images: Tensor, colour: Tensor, mean: Tensor, std: Tensor) -> Tensor:
@@ -56,7 +57,9 @@ class PolyOffsetDataPreprocessor(TextDetDataPreprocessor):
             distort = compiled(distort, images.device) if self.compile_distortion else distort
             inputs = distort(images, colour, self.mean, self.std)
             # As an array, the words stay on the host when a distributed wrapper moves the tensors.
-            return dict(inputs=inputs, data_samples=data['words'].numpy())
+            words, labelled = data['words'].numpy(), data.get('labelled', len(inputs))
+            labels = AnchoredLabels(words, labelled) if labelled < len(inputs) else words
+            return dict(inputs=inputs, data_samples=labels)
         samples = data.get('data_samples')
         if training or not samples or samples[0].get('scale_factor') is not None:
             return super().forward(data, training)

@@ -20,6 +20,7 @@ from ..paths import int8_graph, pretrained
 from ..runtime.hardware import compiled, tune_for_cpu
 from ..runtime.torch_network import TorchNetwork
 from ..runtime.weights import has_weights
+from .anchor import Anchor, AnchoredLabels
 from .channels_last import to_channels_last
 from .postprocessor import attach_text
 from .targets import Labels
@@ -59,6 +60,7 @@ class PolyOffset(SingleStageTextDetector):
         to_channels_last(self)
         self.compile_network, self.fast, self.two_sizes = compile, fast, two_sizes
         self.frozen_norm, self.bundled = frozen_norm, bundled
+        self.anchor: Anchor | None = None  # AnchorHook sets it
         self._frozen: _Frozen | None = None
 
     def network(self) -> nn.Module:
@@ -66,13 +68,20 @@ class PolyOffset(SingleStageTextDetector):
         neck = [self.neck] if self.with_neck else []
         return nn.Sequential(self.backbone, *neck, self.det_head)
 
-    def loss(self, inputs: Tensor, data_samples: Labels) -> dict[str, Tensor]:
+    def loss(self, inputs: Tensor, data_samples: Labels | AnchoredLabels) -> dict[str, Tensor]:
         if inputs.device.type == 'cpu':
             tune_for_cpu()
         forward = type(self)._forward
         forward = compiled(forward, inputs.device, graphs=True) if self.compile_network else forward
-        maps = forward(self, inputs.contiguous(memory_format=torch.channels_last))
-        return self.det_head.module_loss(maps, data_samples)
+        inputs = inputs.contiguous(memory_format=torch.channels_last)
+        maps = forward(self, inputs)
+        if not isinstance(data_samples, AnchoredLabels):
+            return self.det_head.module_loss(maps, data_samples)
+        if self.anchor is None:
+            raise ValueError("An anchored source needs dict(type='AnchorHook') among the hooks")
+        words, labelled = data_samples
+        losses = self.det_head.module_loss(maps[:labelled], words) if labelled else {}
+        return dict(losses, loss_anchor=self.anchor.loss(inputs[labelled:], maps[labelled:]))
 
     def predict(
         self, inputs: Tensor | Sequence[np.ndarray], data_samples: Sequence[TextDetDataSample]
@@ -129,6 +138,12 @@ class PolyOffset(SingleStageTextDetector):
 
     def __getstate__(self) -> dict:
         return {**vars(self), '_frozen': None}  # CUDA graphs cannot be copied
+
+
+@MODELS.register_module(name='WithSecondLook')
+def with_two_sizes(module: dict) -> PolyOffset:
+    """Build the detector of a config with ``two_sizes``. It is a ``tta_model`` for MMOCR."""
+    return MODELS.build({**module, 'two_sizes': True})
 
 
 class _Frozen:

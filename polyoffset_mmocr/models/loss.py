@@ -76,7 +76,7 @@ class PolyOffsetModuleLoss(nn.Module):
         negative_ratio: Hard negatives to each positive pixel.
         target_generator: Config of the target generator.
         compile: Whether to compile on a GPU. It needs batches of one size.
-        alphas, border, log_offset: See ``MapLayout``. The head sets them.
+        alphas, border, log_offset, outward: See ``MapLayout``. The head sets them.
     """
 
     def __init__(
@@ -89,6 +89,7 @@ class PolyOffsetModuleLoss(nn.Module):
         alphas: Sequence[float] = ALPHAS,
         border: bool = True,
         log_offset: bool = True,
+        outward: bool = True,
     ) -> None:
         super().__init__()
         if recipe not in TERM_WEIGHTS:
@@ -100,10 +101,10 @@ class PolyOffsetModuleLoss(nn.Module):
             )
         self.paper = recipe == 'paper'
         self.negative_ratio, self.compile_terms = negative_ratio, compile
-        self.layout = MapLayout(alphas, border, log_offset)
+        self.layout = MapLayout(alphas, border, log_offset, outward)
         defaults = dict(type='PolyOffsetTargetGenerator', border='ring' if self.paper else 'gap')
         self.target_generator = MODELS.build(
-            {**defaults, **(target_generator or {}), 'alphas': alphas}
+            {**defaults, **(target_generator or {}), 'alphas': alphas, 'outward': outward}
         )
 
     def forward(self, maps: Tensor, labels: Labels) -> dict[str, Tensor]:

@@ -1,6 +1,7 @@
 """MMOCR's FPNC, with quicker upsampling."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from mmocr.models.textdet.necks import FPNC
@@ -14,10 +15,11 @@ from .upsample import nearest_like
 class PolyOffsetNeck(FPNC):
     """``FPNC`` with BN and ReLU on every convolution: the same weights and the same result."""
 
-    def __init__(self, in_channels: list[int], lateral_channels: int, out_channels: int) -> None:
-        super().__init__(
-            in_channels, lateral_channels, out_channels, bn_re_on_lateral=True, bn_re_on_smooth=True
-        )
+    def __init__(
+        self, in_channels: list[int], lateral_channels: int, out_channels: int, **kwargs: Any
+    ) -> None:
+        both = dict(bn_re_on_lateral=True, bn_re_on_smooth=True)
+        super().__init__(in_channels, lateral_channels, out_channels, **both, **kwargs)
         for block in (*self.lateral_convs, *self.smooth_convs):
             block.activate.inplace = True
 

@@ -26,7 +26,7 @@ class PretrainedBackboneInit:
         target = getattr(module, 'timm_model', module)
         own = target.state_dict()
         weights = {
-            key.removeprefix(self.prefix): tensor
+            key.removeprefix(self.prefix).removeprefix('timm_model.'): tensor
             for key, tensor in read_weights(self.checkpoint).items()
             if key.startswith(self.prefix)
         }

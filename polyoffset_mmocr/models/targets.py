@@ -22,6 +22,7 @@ from .distance import FAR, nearest_words, read_keys
 # Packed rows from the crop loader, or the data samples of a stock pipeline.
 Labels = np.ndarray | Sequence[TextDetDataSample]
 
+BORDERS = ('gap', 'ring', 'outline', 'lining')
 _NEIGHBOURS = 0.8  # words have a gap between them up to twice this many A/L apart
 
 
@@ -63,8 +64,9 @@ class PolyOffsetTargetGenerator:
     """Makes the maps of a whole batch on the training device.
 
     Args:
-        alphas: The levels; see ``MapLayout``.
-        border: ``'ring'`` is the paper's border, a ring just outside each level's polygon.
+        alphas, outward: See ``MapLayout``.
+        border: Three are readings of the paper's: ``'ring'`` lies just outside each level's
+            polygon, ``'outline'`` just outside the word's own, and ``'lining'`` just inside that.
             ``'gap'`` is a band midway between neighbouring words: the only place where a border
             can change the result.
         ring: Width of the ring, and half that of the band, in units of A/L.
@@ -81,11 +83,12 @@ class PolyOffsetTargetGenerator:
         ring_limits: tuple[float, float] = (2, 6),
         min_ratio: float = 2,
         stride: int = STRIDE,
+        outward: bool = True,
     ) -> None:
-        if border not in ('gap', 'ring'):
-            raise ValueError(f"border must be 'gap' or 'ring', got {border!r}")
+        if border not in BORDERS:
+            raise ValueError(f'border must be one of {BORDERS}, got {border!r}')
         self.border = border
-        layout = MapLayout(alphas)
+        layout = MapLayout(alphas, outward=outward)
         self.signed_alphas = np.multiply(alphas, layout.directions).tolist()
         self.ring, self.ring_limits = ring, ring_limits
         self.min_ratio, self.stride = min_ratio, stride
@@ -110,6 +113,7 @@ class PolyOffsetTargetGenerator:
             rows = _pack_samples(labels, shape[1] * self.stride, shape[2] * self.stride)
         rows[rows[:, RATIO] < self.min_ratio, IGNORED] = 1
         outermost = offset_distance(max(self.signed_alphas), rows[:, RATIO])
+        outermost = outermost.clip(0) if self.border == 'outline' else outermost
         reach = (outermost + self.ring_limits[1]).clip(0) + self.stride
         if self.border == 'gap':
             reach = np.maximum(reach, _NEIGHBOURS * rows[:, RATIO] + self.ring_limits[1])
@@ -128,6 +132,9 @@ class PolyOffsetTargetGenerator:
         text = depth.clamp(0, 1) * counts
         if self.border == 'ring':
             border = (depth + ring).clamp(0, 1) * counts - text
+        elif self.border != 'gap':
+            edge = 0.5 - distance / self.stride + (ring if self.border == 'outline' else 0)
+            border = ((edge.clamp(0, 1) - (edge - ring).clamp(0, 1)) * counts) * (1 - text)
         else:
             # The two distances differ by twice the distance from the line midway.
             off_line = (next_distance - distance) / (2 * self.stride)

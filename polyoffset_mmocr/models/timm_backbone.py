@@ -17,10 +17,13 @@ class TimmBackbone(BaseModule):
 
     Args:
         name: The architecture. Weights come from ``init_cfg``, as for any other backbone.
+        frozen: Whether training leaves it as it is, with its normalisation's statistics.
         **kwargs: Passed to ``timm.create_model``.
     """
 
-    def __init__(self, name: str, init_cfg: dict | None = None, **kwargs: Any) -> None:
+    def __init__(
+        self, name: str, init_cfg: dict | None = None, frozen: bool = False, **kwargs: Any
+    ) -> None:
         import timm  # slow, and of no use to the other backbones
 
         super().__init__(init_cfg)
@@ -35,6 +38,11 @@ class TimmBackbone(BaseModule):
             if hasattr(self.timm_model, part):
                 setattr(self.timm_model, part, nn.Identity())
         use_fast_depthwise(self.timm_model)
+        self.frozen = frozen
+        self.requires_grad_(not frozen)
+
+    def train(self, mode: bool = True) -> 'TimmBackbone':
+        return super().train(mode and not self.frozen)
 
     def forward(self, x: Tensor) -> list[Tensor]:
         return self.timm_model.forward_intermediates(x, self.indices, intermediates_only=True)

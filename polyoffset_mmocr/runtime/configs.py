@@ -24,10 +24,15 @@ def load_config(
         raise InputError(f'{path} is not a readable config ({error})') from error
     if missing := [key for key in needs if not cfg.get(key)]:
         raise InputError(f'{path} defines no {missing[0]}.')
+    return with_options(cfg, options, path)
+
+
+def with_options(cfg: Config, options: Sequence[str], name: str) -> Config:
+    """Change a config by ``KEY=VALUE`` options, and return it."""
     try:
         parsed = argparse.Namespace()
         DictAction([], 'options')(argparse.ArgumentParser(), parsed, options)
         cfg.merge_from_dict(parsed.options)
     except (KeyError, TypeError, AssertionError) as error:
-        raise InputError(f'The options do not fit {path}: {error}') from error
+        raise InputError(f'The options do not fit {name}: {error}') from error
     return cfg

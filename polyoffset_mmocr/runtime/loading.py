@@ -1,4 +1,4 @@
-"""Builds the torch detector from a bundled name, or from a config and its weights."""
+"""Builds the torch detector from a bundled name, a work dir, weights, or a config with them."""
 
 import os
 from typing import Any
@@ -9,17 +9,25 @@ from mmengine.model import revert_sync_batchnorm
 from mmengine.registry import init_default_scope
 from mmocr.registry import MODELS
 
+from ..decoding.layout import LAYOUT_SETTINGS
 from ..errors import InputError
 from ..paths import BUNDLED, is_bundled, pretrained, training_config
 from .configs import load_config
 from .hardware import default_device
-from .stored_config import stored_setting
-from .weights import check_finite, load_weights, read_checkpoint
+from .stored_config import for_detection, stored_setting, unknown_parts
+from .weights import WeightsMismatch, load_weights, read_checkpoint
 
-STORED_SETTINGS = (
+DETECTION_SETTINGS = (
     *('two_sizes', 'data_preprocessor.size', 'det_head.postprocessor'),
-    *('det_head.alphas', 'det_head.border', 'det_head.log_offset'),
+    *(f'det_head.{name}' for name in LAYOUT_SETTINGS),
 )
+CHOSEN_SETTINGS = {  # each with its value in a model that does not set it
+    'data_preprocessor.size': None,
+    'det_head.postprocessor.score_thr': 0.7,
+    'det_head.postprocessor.rescorer': None,
+    'det_head.postprocessor.page_bonus': 0,
+}
+STOCK_DETECTORS = ('SingleStageTextDetector', 'DBNet', 'PSENet', 'PANet', 'TextSnake', 'FCENet')
 
 
 def load_detector(
@@ -34,16 +42,19 @@ def load_detector(
     """
     target = _device(device)
     init_default_scope('mmocr')
-    lacks_config = weights and is_bundled(model)
-    cfg, weights = _config_and_weights(model, weights)
-    checkpoint = read_checkpoint(weights, trusted)
-    if lacks_config:
-        _take_stored_settings(cfg, checkpoint)
-    detector, tensors = _build(cfg), checkpoint['state_dict']
-    check_finite(tensors, str(weights))
+    cfg, weights, checkpoint = open_model(model, weights, trusted)
     try:
-        load_weights(detector, tensors, str(weights))
-    except InputError as error:
+        detector = MODELS.build(cfg.model)
+    except (TypeError, ValueError, KeyError, AssertionError, RuntimeError) as error:
+        raise InputError(f'The model of {model or weights} cannot be built: {error}') from error
+    if not isinstance(detector, MODELS.get('PolyOffset')):
+        raise InputError(
+            f'The config has a {type(detector).__name__} without a PolyOffsetHead. '
+            "MMOCR's TextDetInferencer runs it as it is."
+        )
+    try:
+        load_weights(detector, checkpoint['state_dict'], weights)
+    except WeightsMismatch as error:
         raise InputError(f'{error}. Give the config that they were trained with.') from error
     detector = revert_sync_batchnorm(detector).to(target)
     detector.cfg = cfg
@@ -60,40 +71,114 @@ def _device(name: str | None) -> torch.device:
     return device
 
 
-def _config_and_weights(model: Any, weights: Any) -> tuple[Config, str]:
-    if is_bundled(model):
-        name = model or 'default'
-        model, weights = (training_config(name), weights) if weights else pretrained(name)
+def is_config(model: Any) -> bool:
+    """Tell whether a model is given by a config, which needs weights, and not as a whole."""
     is_path = isinstance(model, str | os.PathLike)
-    if is_path and not os.fspath(model).endswith('.py'):
+    return os.fspath(model).endswith('.py') if is_path else model is not None
+
+
+def open_model(model: Any, weights: Any, trusted: bool = False) -> tuple[Config, str, dict]:
+    """Return a config that detects with the model, the name of its weights, and their content."""
+    if is_config(model):
+        if weights is None:
+            raise InputError('A config needs its weights too (--weights).')
+        cfg = load_config(model) if isinstance(model, str | os.PathLike) else Config(dict(model))
+        if 'model' not in cfg:
+            raise InputError('The config defines no model.')
+        checkpoint = read_checkpoint(weights, trusted)
+        if is_fine_tuning(cfg):  # its values are only where it started
+            take_chosen_settings(cfg, checkpoint)
+        elif stored_setting(checkpoint, 'model.det_head.alphas'):
+            # Which way a level was offset is a fact of the weights.
+            outward = stored_setting(checkpoint, 'model.det_head.outward')
+            cfg.merge_from_dict({'model.det_head.outward': outward is not False})
+        cfg.model = _with_our_detector(cfg.model)
+    elif is_bundled(model) and weights is None:
+        config, weights = pretrained(model or 'default')
+        cfg, checkpoint = load_config(config), read_checkpoint(weights)
+    else:
+        is_whole = not is_bundled(model)
+        if is_whole:
+            _check_whole(model, weights)
+            model, weights = None, model
+        cfg = load_config(training_config(model or 'default'))
+        checkpoint = read_checkpoint(weights, trusted)
+        stored = stored_setting(checkpoint, 'model')
+        stored = _with_our_detector(for_detection(stored)) if isinstance(stored, dict) else {}
+        unknown = next(unknown_parts(stored), None)
+        if unknown and is_whole:
+            raise InputError(
+                f'{weights} asks for {unknown!r}, which only a config may name. Give the config '
+                'that it was trained with as the model, and this as the weights.'
+            )
+        if 'backbone' in stored and not unknown:
+            cfg.model = stored
+        else:
+            _take_stored_settings(cfg, checkpoint)
+    return cfg, str(weights), checkpoint
+
+
+def _check_whole(model: Any, weights: Any) -> None:
+    if '://' not in str(model) and not os.path.exists(os.path.expanduser(model)):
         raise InputError(
-            f'{model} is not a bundled model ({", ".join(BUNDLED)}), a config file (.py) or an '
-            'ONNX file. A checkpoint is given as the weights, beside its config.'
+            f'{model} is not a bundled model ({", ".join(BUNDLED)}), and there is no such work '
+            'dir, file of weights or config.'
         )
-    if weights is None:
-        raise InputError('A config needs its weights too (--weights).')
-    return load_config(model) if is_path else Config(dict(model)), weights
+    if weights is not None:
+        raise InputError(f'{model} holds both the model and its weights: give it alone.')
 
 
 def _take_stored_settings(cfg: Config, checkpoint: dict) -> None:
     """Detect as the checkpoint's own config did. It may set values, but not choose classes."""
-    for key in STORED_SETTINGS:
+    for key in DETECTION_SETTINGS:
         value = stored_setting(checkpoint, f'model.{key}')
         if isinstance(value, dict):
-            value = {k: v for k, v in value.items() if k not in ('type', '_scope_')}
+            own = {k: v for k, v in value.items() if k not in ('type', '_scope_')}
+            value = {**(_at(cfg.model, key) or {}), **own}
         if value is not None:
-            cfg.merge_from_dict({f'model.{key}': value})
+            _put(cfg.model, key, value)
 
 
-def _build(cfg: Config) -> Any:
-    if 'model' not in cfg:
-        raise InputError('The config defines no model.')
-    detector = MODELS.build(cfg.model)
-    parts = {'PolyOffset': detector, 'PolyOffsetDataPreprocessor': detector.data_preprocessor}
-    for name, part in parts.items():
-        if not isinstance(part, MODELS.get(name)):
+def is_fine_tuning(cfg: Config) -> bool:
+    return str(cfg.get('runner_type')).endswith('FineTuneRunner')
+
+
+def take_chosen_settings(cfg: Config, checkpoint: dict) -> None:
+    """Give a fine-tuning config the settings of these weights, where the user has set no other."""
+    stored, start = stored_setting(checkpoint, 'model'), load_config(pretrained()[0]).model
+    if not isinstance(stored, dict):
+        return
+    for key, unset in CHOSEN_SETTINGS.items():
+        if _at(cfg.model, key) == _at(start, key):
+            _put(cfg.model, key, _at(stored, key) or unset)
+
+
+def _at(config: Any, key: str) -> Any:
+    for name in key.split('.'):
+        config = (config or {}).get(name)
+    return config
+
+
+def _put(config: Any, key: str, value: Any) -> None:
+    """Set a dotted key. Merging would refuse to put a dict in the place of None."""
+    *path, last = key.split('.')
+    for name in path:
+        config = config[name]
+    config[last] = value
+
+
+def _with_our_detector(model: dict) -> dict:
+    """Return a stock detector that has our head as a ``PolyOffset`` with the same weights."""
+    if (model.get('det_head') or {}).get('type') != 'PolyOffsetHead':
+        return model
+    given = model.get('data_preprocessor') or dict(type='PolyOffsetDataPreprocessor')
+    if given.get('type') == 'TextDetDataPreprocessor':
+        if not (given.get('bgr_to_rgb') or given.get('rgb_to_bgr')):
             raise InputError(
-                f'The config has a {type(part).__name__} where a {name} is needed. '
-                "MMOCR's TextDetInferencer runs it as it is."
+                "The model takes BGR images, so only MMOCR's TextDetInferencer runs it. Train "
+                'with bgr_to_rgb=True.'
             )
-    return detector
+        mean, std = given.get('mean') or (0, 0, 0), given.get('std') or (1, 1, 1)
+        given = dict(type='PolyOffsetDataPreprocessor', mean=mean, std=std)
+    kind = 'PolyOffset' if model.get('type') in STOCK_DETECTORS else model.get('type')
+    return dict(model, type=kind, data_preprocessor=given)

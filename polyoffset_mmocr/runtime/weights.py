@@ -8,14 +8,19 @@ from urllib.parse import urlparse
 
 import torch
 from mmengine.utils import digit_version
-from safetensors import SafetensorError
-from safetensors.torch import load_file
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from ..errors import InputError
+from ..paths import RESULT
 
 Weights = dict[str, Tensor]
 POINTER = 'last_checkpoint'  # MMEngine's file that names the newest one
+
+
+class WeightsMismatch(InputError):
+    """The weights are those of another model."""
 
 
 def last_checkpoint(work_dir: str | os.PathLike) -> Path | None:
@@ -29,7 +34,7 @@ def last_checkpoint(work_dir: str | os.PathLike) -> Path | None:
 
 
 def local_file(source: str | os.PathLike) -> Path:
-    """Return the file for a path, an http(s) URL or ``hf://owner/model[/file]``."""
+    """Return the file for a path, a work dir, an http(s) URL or ``hf://owner/model[/file]``."""
     source = str(source)
     if source.startswith('hf://'):
         from huggingface_hub import hf_hub_download
@@ -47,6 +52,11 @@ def local_file(source: str | os.PathLike) -> Path:
             torch.hub.download_url_to_file(source, str(path))
         return path
     path = Path(source).expanduser()
+    if path.is_dir():
+        found = path / RESULT if (path / RESULT).exists() else last_checkpoint(path)
+        if found is None:
+            raise InputError(f'{source} is not the work dir of a run that has saved weights.')
+        return local_file(found)
     if not path.is_file():
         raise InputError(f'{source}: no such weights file')
     if path.name == POINTER and (newest := last_checkpoint(path.parent)):
@@ -67,7 +77,9 @@ def read_checkpoint(source: str | os.PathLike, trusted: bool = False) -> dict:
     path = local_file(source)
     try:
         if path.suffix == '.safetensors':
-            return dict(state_dict=load_file(path), meta={})
+            with safe_open(path, 'pt') as file:
+                header = file.metadata() or {}
+            return dict(state_dict=load_file(path), meta=dict(header, file=str(path.resolve())))
         guarded = digit_version(torch.__version__) >= digit_version('2.6.0')
         if not guarded and not trusted:
             raise InputError(
@@ -86,6 +98,26 @@ def read_checkpoint(source: str | os.PathLike, trusted: bool = False) -> dict:
     if not isinstance(weights, dict) or not all(isinstance(x, Tensor) for x in weights.values()):
         raise InputError(f'{source} holds no state_dict')
     return dict(state_dict=weights, meta=content.get('meta', {}))
+
+
+def to_safetensors(weights: Weights, header: dict[str, str] | None = None) -> bytes:
+    """Return a small file of the weights, with the header that ``describe_model`` gave."""
+
+    def small(tensor: Tensor) -> Tensor:
+        # Vectors are a thousandth of the size, and hold variances that fp16 would lose.
+        fits = tensor.is_floating_point() and tensor.ndim > 1 and tensor.half().isfinite().all()
+        return (tensor.half() if fits else tensor).cpu().contiguous()
+
+    return save({name: small(tensor) for name, tensor in weights.items()}, header)
+
+
+def blend(first: Weights, second: Weights, share: float) -> Weights:
+    """Return the weights that lie this share of the way from the first set to the second."""
+    return {
+        key: torch.lerp(first[key].to(x.device).float(), x.float(), share)
+        for key, x in second.items()
+        if x.is_floating_point()
+    }
 
 
 def _some(names: list[str]) -> str:
@@ -110,7 +142,7 @@ def load_weights(module: nn.Module, weights: Weights, name: str = 'The weights')
     }
     if any(problems.values()):
         detail = '; '.join(f'{kind}: {_some(keys)}' for kind, keys in problems.items() if keys)
-        raise InputError(f'{name} and this {type(module).__name__} do not match ({detail})')
+        raise WeightsMismatch(f'{name} and this {type(module).__name__} do not match ({detail})')
     check_finite(weights, name)
     with torch.no_grad():
         for key, tensor in own.items():

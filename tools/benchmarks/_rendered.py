@@ -45,8 +45,13 @@ class Page:
         left, top, right, bottom = left - margin, top - margin, right + margin, bottom + margin
         self.boxes.append([left, top, right, top, right, bottom, left, bottom])
 
-    def prose(self, size: int, box: Sequence[float], leading: float | None = None) -> 'Page':
-        """Fill a left, top, right and bottom with paragraphs, in type of ``size`` pixels."""
+    def prose(
+        self, size: int, box: Sequence[float], leading: float | None = None, gap: float = 1
+    ) -> 'Page':
+        """Fill a left, top, right and bottom with paragraphs, in type of ``size`` pixels.
+
+        Words are ``gap`` spaces apart.
+        """
         left, top, right, bottom = box
         font, leading = self.font(size), leading or self.random.uniform(1.3, 1.7)
         start = self.random.randrange(len(PROSE))
@@ -59,7 +64,7 @@ class Page:
             if baseline + 0.25 * size > bottom:
                 break
             self.word(word, x, baseline, font)
-            x += font.getlength(f'{word} ')
+            x += font.getlength(f'{word} ') + (gap - 1) * font.getlength(' ')
         return self
 
 
@@ -68,6 +73,12 @@ def block(size: int, fonts: Sequence, seed: int) -> Page:
     stretch = random.Random(seed).uniform(0.7, 1.4)
     width, height = round(max(1000 * stretch, 6 * size)), round(max(800 / stretch, 3.4 * size))
     return Page(width, height, fonts, seed).prose(size, (20, 20, width - 20, height - 20))
+
+
+def tight(fonts: Sequence, seed: int) -> Page:
+    """A paragraph whose words and lines nearly touch."""
+    page = Page(1280, 320, fonts, seed)
+    return page.prose(page.random.randint(20, 30), (20, 20, 1260, 300), leading=1.1, gap=0.7)
 
 
 def crop(size: int, fonts: Sequence, seed: int) -> Page:

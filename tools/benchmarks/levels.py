@@ -33,6 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('--two-sizes', action='store_true', default=None)
     parser.add_argument('--sizes', nargs='+', type=int, default=[0], help='0 is the second look')
     parser.add_argument('--splits', nargs='+', choices=('val', 'test'), default=['val', 'test'])
+    parser.add_argument('--images', type=int, help='only the first of each split')
     parser.add_argument('--merge-only', action='store_true')
 
 
@@ -49,9 +50,11 @@ def variants(decoder: Any, merge_only: bool) -> dict[str, Any]:
     return decoders
 
 
-def scorers(predictor: Predictor, decoders: dict[str, Any], labels: Path) -> dict[str, Scorer]:
+def scorers(
+    predictor: Predictor, decoders: dict[str, Any], labels: Path, images: int | None
+) -> dict[str, Scorer]:
     samples: dict[str, list] = {name: [] for name in decoders}
-    for record in mmengine.load(labels)['data_list']:
+    for record in mmengine.load(labels)['data_list'][:images]:
         image = read_image(labels.parent / record['img_path'], record.get('orientation', 1))
         truth = true_words(record, PROTOCOLS['icdar2015'])
         looks = predictor.looks(image)
@@ -71,7 +74,7 @@ def run(args: argparse.Namespace) -> None:
     for size, split in itertools.product(args.sizes, args.splits):
         predictor.size = SizeRule.of(size) if size else None
         for name, scorer in scorers(
-            predictor, decoders, args.data / f'textdet_{split}.json'
+            predictor, decoders, args.data / f'textdet_{split}.json', args.images
         ).items():
             if split == 'val':
                 thresholds[size, name] = scorer.best().score_thr

@@ -5,6 +5,7 @@ import math
 import os
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -14,7 +15,10 @@ import torch
 from ...errors import InputError
 from ...evaluation.protocols import get_protocol
 from ...files.atomic import write_whole
+from ...paths import is_bundled, pretrained
 from ...runtime.configs import load_config
+from ...runtime.loading import is_config
+from ...runtime.weights import local_file
 from .job import (
     JOB,
     LOG,
@@ -26,6 +30,7 @@ from .job import (
     trial_config,
 )
 from .report import write_comparison
+from .table import over_seeds
 
 
 def share_options(texts: Sequence[str], count: int) -> list[list[str]]:
@@ -40,20 +45,39 @@ def share_options(texts: Sequence[str], count: int) -> list[list[str]]:
     return list(options.values())
 
 
-def _data_folder(config: str, options: list[str]) -> Path:
-    sets = list(
-        dicts_with('ann_file', load_config(config, options, ['test_dataloader']).test_dataloader)
-    )
-    if len(sets) != 1 or Path(labels_path(sets[0])).name != 'textdet_test.json':
+def _data_folder(configs: list[str], options: list[list[str]]) -> Path:
+    pairs = (pair for pair in zip(configs, options, strict=True) if is_config(pair[0]))
+    config, own = next(pairs, (None, []))
+    if config is None:
+        raise InputError('Give --data: the folder that `polyoffset convert` wrote.')
+    loader = load_config(config, own, ['test_dataloader']).test_dataloader
+    labels = [Path(labels_path(dataset)) for dataset in dicts_with('ann_file', loader)]
+    if len(labels) != 1 or labels[0].name not in ('textdet_test.json', 'textdet_val.json'):
         raise InputError(f'{config} is not tested on one textdet_test.json. Give --data.')
-    return Path(labels_path(sets[0])).parent
+    return labels[0].parent
 
 
-def _check_data(job: Job) -> None:
-    for split in ['test'] if job.weights else ['train', 'test']:
-        if not job.labels(split).is_file():
-            raise InputError(f'{job.labels(split)} does not exist. `polyoffset convert` writes it.')
-    for split in ('val', 'test'):
+def _weights_of(models: list[str], given: Sequence[str | Path], trains: bool) -> list[str | None]:
+    """Return each model's weights, or None for a config that is to be trained."""
+    configs = sum(map(is_config, models))
+    if configs and not (given or trains):
+        raise InputError('A config needs one of --weights, --minutes and --steps.')
+    if not trains and len(given) != configs:
+        raise InputError(f'{configs} configs need as many weights, not {len(given)}.')
+    rest = map(os.path.expanduser, given)
+    sources = [next(rest, None) if is_config(model) else model for model in models]
+    return [pretrained(x)[1] if x and is_bundled(x) else x for x in sources]
+
+
+def _check_data(job: Job, trains: bool) -> None:
+    if trains and not job.labels('train').is_file():
+        raise InputError(f'{job.labels("train")} does not exist. `polyoffset convert` writes it.')
+    if not job.labels(job.scored_split()).is_file():
+        raise InputError(
+            f'{job.labels("test")} does not exist. `polyoffset convert --test-fraction 0.2` cuts '
+            'such a split.'
+        )
+    for split in {'val', job.scored_split()}:
         if job.labels(split).exists():
             records = job.records(split)
             if absent := [r['img_path'] for r in records if not os.path.isfile(r['img_path'])]:
@@ -64,12 +88,11 @@ def _check_data(job: Job) -> None:
 
 def _describe(job: Job) -> str:
     """Check a job, and return what must be unchanged for its result to be used again."""
+    jobs = [job, *job.on_other_sets()]
+    files = [each.labels(split) for each in jobs for split in ('train', 'val', 'test')]
+    if job.weights and '://' not in job.weights and not is_bundled(job.config):
+        files.append(local_file(job.weights))
     cfg = job.load_config() if job.weights else trial_config(job)
-    files = [job.labels(split) for split in ('train', 'val', 'test')]
-    if job.weights and '://' not in job.weights:
-        if not os.path.isfile(job.weights):
-            raise InputError(f'{job.weights}: no such weights file')
-        files.append(Path(job.weights))
     changed = {str(file): file.stat().st_mtime for file in files if file.exists()}
     return json.dumps({'job': asdict(job), 'config': repr(cfg.to_dict()), 'files': changed})
 
@@ -93,8 +116,11 @@ def _run(folder: Path, description: str) -> None:
     # Beside a GPU, thread pools only fight the workers. That halves a stock model's training rate.
     threads = {'OMP_NUM_THREADS': '1'} if torch.cuda.is_available() else {}
     command = [sys.executable, '-u', '-m', f'{__package__}.trial', str(folder)]
-    with (folder / LOG).open('wb') as log:
-        process = subprocess.run(command, stdout=log, stderr=log, env={**threads, **os.environ})
+    # With a shared cache, the later models would get their compiled kernels for nothing.
+    with (folder / LOG).open('wb') as log, tempfile.TemporaryDirectory() as cache:
+        caches = dict(TORCHINDUCTOR_CACHE_DIR=cache, TRITON_CACHE_DIR=cache)
+        env = {**threads, **os.environ, **caches}
+        process = subprocess.run(command, stdout=log, stderr=log, env=env)
     if process.returncode:
         ending = '\n'.join((folder / LOG).read_text(errors='replace').splitlines()[-3:])
         raise InputError(
@@ -111,6 +137,8 @@ def compare(
     minutes: float | None = None,
     steps: int | None = None,
     data: str | Path | None = None,
+    also: Sequence[str | Path] = (),
+    seeds: int = 1,
     protocol: str = 'icdar2015',
     cfg_options: Sequence[str] = (),
     points: int = 3,
@@ -121,36 +149,51 @@ def compare(
 ) -> str:
     """Train or load each model, score it, write the report into ``out``, and return its table.
 
-    Give one of ``weights``, ``minutes`` and ``steps``. The arguments are those of the command.
+    Configs need one of ``weights``, ``minutes`` and ``steps``. The arguments are the command's.
     """
     get_protocol(protocol)
     if len(configs) < 2:
         raise InputError('A comparison needs two or more configs.')
-    if sum(choice is not None for choice in (weights, minutes, steps)) != 1:
-        raise InputError('Give one of --weights, --minutes and --steps.')
-    if weights is not None and len(weights) != len(configs):
-        raise InputError(f'{len(configs)} configs need as many weights, not {len(weights)}.')
-    numbers = {'minutes': minutes, 'steps': steps, 'points': points, 'max-images': max_images}
+    if sum(choice is not None for choice in (weights, minutes, steps)) > 1:
+        raise InputError('Give only one of --weights, --minutes and --steps.')
+    numbers = {'minutes': minutes, 'steps': steps, 'points': points, 'seeds': seeds}
+    numbers['max-images'] = max_images
     for name, value in numbers.items():
         if value is not None and not 0 < value < math.inf:
             raise InputError(f'--{name} must be above 0, not {value}.')
 
     paths = [os.path.expanduser(config) for config in configs]
-    sources = [os.path.expanduser(source) for source in weights] if weights else [None] * len(paths)
+    sources = _weights_of(paths, weights or (), trains=bool(minutes or steps))
     options = share_options(cfg_options, len(paths))
-    root = os.path.abspath(os.path.expanduser(data or _data_folder(paths[0], options[0])))
-    out = Path(out).expanduser()
-    jobs = {
-        out / f'{number}_{Path(own[0]).stem}': Job(
-            *own, root, minutes, steps, protocol, points, max_images
-        )
-        for number, own in enumerate(zip(paths, options, sources, strict=True), 1)
-    }
+    root, *others = (
+        os.path.abspath(os.path.expanduser(x))
+        for x in (data or _data_folder(paths, options), *also)
+    )
+    out, jobs, runs = Path(out).expanduser(), {}, {}
+    for number, (path, own, source) in enumerate(zip(paths, options, sources, strict=True), 1):
+        name = f'{number}_{Path(os.path.abspath(path)).stem}'
+        runs[name] = [
+            out / name,
+            *(out / f'{name}_seed{x}' for x in range(1, 1 if source else seeds)),
+        ]
+        for seed, folder in enumerate(runs[name]):
+            seeded = [*own, f'randomness.seed={seed}'] if seed else own
+            budget = minutes, steps, protocol, points, max_images
+            jobs[folder] = Job(path, seeded, source, root, *budget, others)
     # Whatever can be refused is refused before the first model trains.
-    _check_data(next(iter(jobs.values())))
+    first = next(iter(jobs.values()))
+    _check_data(first, trains=None in sources)
+    if len({Path(other).name for other in others}) < len(others):
+        raise InputError('The folders of --also must differ in name, which heads their columns.')
+    for other in first.on_other_sets():
+        _check_data(other, trains=False)
     descriptions = {folder: _describe(job) for folder, job in jobs.items()}
     for folder in [folder for folder in jobs if not _is_done(folder, descriptions[folder], resume)]:
-        progress(f'{"Scoring" if weights else "Training"} {folder.name} (log: {folder / LOG})')
+        verb = 'Scoring' if jobs[folder].weights else 'Training'
+        progress(f'{verb} {folder.name} (log: {folder / LOG})')
         _run(folder, descriptions[folder])
-    results = {folder.name: json.loads((folder / RESULT).read_text()) for folder in jobs}
-    return write_comparison(list(jobs.values()), results, out, pictures)
+    results = {
+        name: over_seeds([json.loads((folder / RESULT).read_text()) for folder in folders])
+        for name, folders in runs.items()
+    }
+    return write_comparison([jobs[folders[0]] for folders in runs.values()], results, out, pictures)

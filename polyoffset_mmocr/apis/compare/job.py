@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,9 @@ from mmengine.config import Config
 
 from ...datasets.formats import read_labels
 from ...errors import InputError
-from ...runtime.configs import load_config
+from ...runtime.configs import load_config, with_options
+from ...runtime.loading import is_config, is_fine_tuning, open_model, take_chosen_settings
+from ...runtime.weights import read_checkpoint
 
 # The files in each model's folder.
 JOB, LOG, RESULT, TRAINED_WEIGHTS = 'job.json', 'log.txt', 'result.json', 'weights.safetensors'
@@ -31,12 +33,33 @@ class Job:
     protocol: str
     points: int
     max_images: int | None
+    also: list[str] = field(default_factory=list)
 
     def load_config(self) -> Config:
-        return load_config(self.config, self.options, needs=('model', 'test_dataloader'))
+        if not self.weights:
+            return load_config(self.config, self.options, needs=('model', 'test_dataloader'))
+        if is_config(self.config):
+            cfg = load_config(self.config, needs=('model', 'test_dataloader'))
+            if is_fine_tuning(cfg):
+                take_chosen_settings(cfg, read_checkpoint(self.weights))
+        else:
+            cfg = open_model(self.config, None)[0]
+        return with_options(cfg, self.options, self.config)
 
     def labels(self, split: str) -> Path:
         return Path(self.data, f'textdet_{split}.json')
+
+    def scored_split(self) -> str:
+        """Return the test split or, without one, the split that can best stand in for it."""
+        usable = ('test', 'val', 'train') if self.minutes is self.steps is None else ('test', 'val')
+        return next((split for split in usable if self.labels(split).is_file()), 'test')
+
+    def has_validation(self) -> bool:
+        """Tell whether images other than the scored ones can choose the threshold."""
+        return self.scored_split() == 'test' and self.labels('val').exists()
+
+    def on_other_sets(self) -> list['Job']:
+        return [replace(self, data=data, also=[]) for data in self.also]
 
     def records(self, split: str) -> list[dict[str, Any]]:
         """Return the images of a split that are scored."""
@@ -127,6 +150,5 @@ def training_data(cfg: Config) -> list[str]:
 def starting_weights(cfg: Config) -> list[str]:
     if cfg.get('load_from'):
         return [cfg.load_from]
-    return [
-        init['checkpoint'] for init in dicts_with('checkpoint', cfg.model) if init['checkpoint']
-    ]
+    sources = (init['checkpoint'] for init in dicts_with('checkpoint', cfg.model))
+    return list(dict.fromkeys(filter(None, sources)))

@@ -1,7 +1,7 @@
 """Writes a comparison's table, plot and pictures."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,63 +15,37 @@ from ...evaluation.truth import true_words
 from ...files.images import read_image
 from ...files.ledger import Ledger
 from .job import Job
-
-Results = dict[str, dict[str, Any]]
+from .table import Results, as_code, format_table
 
 TILE_SIDE = 960
-COLUMNS: dict[str, tuple[str, Callable[[Any], str]]] = {
-    'precision': ('Precision', '{:.1%}'.format),
-    'recall': ('Recall', '{:.1%}'.format),
-    'hmean': ('F', '{:.1%}'.format),
-    'ap': ('AP', '{:.1%}'.format),
-    'score_thr': ('Threshold', lambda value: 'none' if value is None else f'{value:g}'),
-    'long_side': ('Long side', str),
-    'minutes': ('Minutes', '{:.2f}'.format),
-    'steps': ('Steps', str),
-    'images_per_second': ('Train img/s', '{:.1f}'.format),
-    'megapixels_per_second': ('Train Mpx/s', '{:.2f}'.format),
-    'latency_ms': ('Latency (ms)', '{:.1f}'.format),
-    'peak_gib': ('Peak (GiB)', '{:.2f}'.format),
-    'parameters': ('Params (M)', lambda value: f'{value / 1e6:.1f}'),
-}
 
 
-def _code(text: object) -> str:
-    """Quote a name so that Markdown shows it as text, also within a table."""
-    return '`' + ' '.join(str(text).replace('`', "'").replace('|', r'\|').splitlines()) + '`'
-
-
-def format_table(results: Results) -> str:
-    keys = [key for key in COLUMNS if all(key in result for result in results.values())]
-    rows = [['Model', *(COLUMNS[key][0] for key in keys)]]
-    for name, result in results.items():
-        rows.append([_code(name), *(COLUMNS[key][1](result[key]) for key in keys)])
-    widths = [max(3, *map(len, column)) for column in zip(*rows, strict=True)]
-    rows.insert(1, ['-' * widths[0], *('-' * (width - 1) + ':' for width in widths[1:])])
-    return '\n'.join(
-        f'| {name.ljust(widths[0])} | {" | ".join(map(str.rjust, cells, widths[1:]))} |'
-        for name, *cells in rows
-    )
-
-
-def _notes(jobs: Sequence[Job], results: Results, images: int) -> list[str]:
-    job = jobs[0]
-    notes = [f'Scored by {job.protocol} on {images} images of {_code(job.labels("test"))}.']
-    if job.labels('val').exists():
-        notes.append('Each threshold is the best on the validation split.')
-    else:
-        notes.append("There is no validation split, so each threshold is its config's own.")
+def _notes(jobs: Sequence[Job], results: Results) -> list[str]:
+    job, notes = jobs[0], []
+    for each in (job, *job.on_other_sets()):
+        labels = each.labels(each.scored_split())
+        choice = 'the best on the validation split'
+        if not each.has_validation():
+            choice = "its config's own, since there is no validation split besides"
+        notes.append(
+            f'Scored by {job.protocol} on {len(each.records(each.scored_split()))} images of '
+            f'{as_code(labels)}. Each threshold is {choice}.'
+        )
+    if seeds := max(len(x.get('seeds', {}).get('hmean', ())) for x in results.values()):
+        notes.append(f'Figures are means over {seeds} seeds, and ± is their standard deviation.')
     notes.append(
-        'Latency is from a file to its polygons, one image at a time. '
-        f'Peak memory is that of {"detecting the first image" if job.weights else "training"}.'
+        'Latency is from a file to its polygons, one image at a time. Peak memory is that of '
+        'training, or for a model that was not trained here that of detecting the first image.'
     )
     for job, (name, result) in zip(jobs, results.items(), strict=True):
-        origin = f'has the weights {_code(job.weights)}'
+        origin = f'has the weights {as_code(job.weights)}'
         if not job.weights:
-            data, start = (', '.join(map(_code, result[key])) for key in ('training_data', 'start'))
+            data, start = (
+                ', '.join(map(as_code, result[key])) for key in ('training_data', 'start')
+            )
             origin = f'trained on {data}, from {start or "random weights"}'
-        options = f', with {_code(" ".join(job.options))}' if job.options else ''
-        notes.append(f'{_code(name)} ran on {result["device"]}, and {origin}{options}.')
+        options = f', with {as_code(" ".join(job.options))}' if job.options else ''
+        notes.append(f'{as_code(name)} ran on {result["device"]}, and {origin}{options}.')
     return notes
 
 
@@ -111,17 +85,17 @@ def _draw_side_by_side(
 
 def write_comparison(jobs: Sequence[Job], results: Results, out: Path, pictures: int) -> str:
     """Write the files of the report, and return the text of ``table.md``."""
-    job, records = jobs[0], jobs[0].records('test')
-    notes = ''.join(f'- {note}\n' for note in _notes(jobs, results, len(records)))
+    job, records = jobs[0], jobs[0].records(jobs[0].scored_split())
+    notes = ''.join(f'- {note}\n' for note in _notes(jobs, results))
     text = f'{format_table(results)}\n\n{notes}'
     figures = {
         name: {key: value for key, value in result.items() if key != 'detections'}
         for name, result in results.items()
     }
     files = {'table.md': text.encode(), 'table.json': json.dumps(figures, indent=2).encode()}
-    if not job.weights:
-        split = 'validation' if job.labels('val').exists() else 'test'
-        curves = {name: result['curve'] for name, result in results.items()}
+    curves = {name: result['curve'] for name, result in results.items() if 'steps' in result}
+    if curves:
+        split = 'validation' if job.has_validation() else 'test'
         files['progress.png'] = plot_progress(curves, f'{job.protocol}, {split} images')
     drawn = _draw_side_by_side(records, job.protocol, results, pictures)
     files |= {f'side_by_side/{name}': data for name, data in drawn.items()}

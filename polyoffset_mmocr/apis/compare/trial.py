@@ -32,9 +32,10 @@ from ...engine.validation import LOWEST_THRESHOLD
 from ...errors import InputError
 from ...evaluation import Sample, Scorer
 from ...evaluation.protocols import get_protocol
-from ...evaluation.scorer import THRESHOLDS
+from ...evaluation.scorer import THRESHOLDS, Score
 from ...evaluation.truth import true_words
 from ...files.atomic import write_whole
+from ...runtime.hardware import tune_for_cpu
 from ...runtime.weights import load_weights, read_weights
 from .job import (
     JOB,
@@ -104,6 +105,10 @@ class Split:
             self.long_sides.append(max(output.img_shape) if output.get('img_shape') else 0)
         return Scorer(samples, self.protocol)
 
+    def best(self, model: nn.Module) -> Score:
+        sweep = [value for value in THRESHOLDS if value >= LOWEST_THRESHOLD]
+        return self.detect(model, LOWEST_THRESHOLD).best(sweep)
+
     @torch.no_grad()
     def detect_one(self, model: nn.Module, index: int) -> None:
         model.test_step(pseudo_collate([self.dataset[index]]))
@@ -123,12 +128,31 @@ def _own_threshold(cfg: Config) -> float | None:
     return next((part['score_thr'] for part in parts if part['score_thr'] is not None), None)
 
 
+def _score_elsewhere(model: nn.Module, cfg: Config, job: Job) -> dict[str, Any]:
+    """Score another data set, at its own threshold and in the shape that its labels have."""
+    test, figures = Split(cfg, job, job.scored_split()), {}
+    is_curved = any(len(x['polygon']) > 8 for record in test.records for x in record['instances'])
+    model.det_head.postprocessor.text_repr_type = 'poly' if is_curved else 'quad'
+    threshold = _own_threshold(cfg)
+    if job.has_validation():
+        *_, figures['validation'], threshold = Split(cfg, job, 'val').best(model)
+    return figures | _figures(test.detect(model, threshold), threshold)
+
+
+def _figures(scorer: Scorer, threshold: float | None) -> dict[str, Any]:
+    errors = scorer.errors(threshold)
+    counts = dict(errors=errors, merges=errors['merges'], words=scorer.word_count)
+    return dict(scorer.summary(threshold), score_thr=threshold, **counts)
+
+
 def run_trial(job: Job, folder: Path) -> dict[str, Any]:
     """Return the model's figures, its F through training, and its detections on the test images."""
     cfg = job.load_config()
+    if get_device() == 'cpu':
+        tune_for_cpu()  # ours would do so itself, and the others gain as much
     init_default_scope(cfg.get('default_scope') or 'mmocr')
-    test = Split(cfg, job, 'test')
-    val = Split(cfg, job, 'val') if job.labels('val').exists() else None
+    test = Split(cfg, job, job.scored_split())
+    val = Split(cfg, job, 'val') if job.has_validation() else None
     if job.weights:
         snapshots = [(0.0, read_weights(job.weights))]
         model = revert_sync_batchnorm(MODELS.build(cfg.model)).to(get_device())
@@ -145,8 +169,7 @@ def run_trial(job: Job, folder: Path) -> dict[str, Any]:
         load_weights(model, weights)
         model.eval()
         if val:
-            sweep = [value for value in THRESHOLDS if value >= LOWEST_THRESHOLD]
-            score = val.detect(model, LOWEST_THRESHOLD).best(sweep)
+            score = val.best(model)
             threshold = score.score_thr
         else:
             score = (scorer := test.detect(model, threshold)).score(threshold)
@@ -154,15 +177,14 @@ def run_trial(job: Job, folder: Path) -> dict[str, Any]:
     if val:
         scorer = test.detect(model, threshold)
     return {
-        **scorer.summary(threshold),
-        'score_thr': threshold,
-        'errors': scorer.errors(threshold),
+        **_figures(scorer, threshold),
         'long_side': int(statistics.median(test.long_sides)) or 'any',
         'latency_ms': test.latency_ms(model),
         'parameters': sum(parameter.numel() for parameter in model.parameters()),
         'device': torch.cuda.get_device_name() if torch.cuda.is_available() else 'the CPU',
         **figures,
         'curve': curve,
+        'also': {Path(x.data).name: _score_elsewhere(model, cfg, x) for x in job.on_other_sets()},
         'detections': [
             ([np.ravel(polygon).tolist() for polygon in sample.polygons], sample.scores)
             for sample in scorer.samples

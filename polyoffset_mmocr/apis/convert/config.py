@@ -7,52 +7,59 @@ import statistics
 from collections.abc import Collection
 from pathlib import Path
 
-from ...paths import pretrained, training_config
+from ...paths import pretrained
 from .spool import Entry
+
+STEPS_PER_MINUTE = 220  # on two fast cores
+MAX_MINUTES = 20
 
 _SIGNATURE = '# polyoffset convert rewrites this file unless it has been edited. Checksum: '
 _TEMPLATE = """\
 _base_ = [{base}]
 
+runner_type = 'mmocr.FineTuneRunner'
 data_root = {data_root}
 work_dir = {work_dir}
 load_from = {weights}
 
 model = dict(
-    # Batches this small would spoil the statistics of its normalisation layers.
-    backbone=dict(init_cfg=None, norm_eval=True),
-    det_head=dict(postprocessor=dict(text_repr_type={shape!r})),
+    compile=False,  # it would take longer than it saves
+    frozen_norm=True,  # batches this small would spoil the statistics
+    data_preprocessor=dict(compile=False),
+    backbone=dict(init_cfg=None, frozen_stages=1),
+    det_head=dict(module_loss=dict(compile=False), postprocessor=dict(text_repr_type={shape!r})),
 )
 
-# Sized for a CPU. On a GPU, try batch_size=32, crop_size=512 and more steps.
+# While batch_size and max_iters below have these values, they are fitted to the machine: a GPU
+# takes more of both, and a slow machine stops after these minutes.
+fine_tuning = dict(batch_size={batch_size}, steps={steps}, minutes={minutes})
 train_dataloader = dict(
     batch_size={batch_size},
     dataset=dict(
         crop_size={crop_size},
         mosaic=0,
         on_word=0.75,
+        rotation=[(0.6, 3), (0.4, 10)],
         sources=[
             dict(
                 dataset=dict(
                     type='LazyOCRDataset', data_root=data_root, ann_file='textdet_train.json'
                 ),
                 size=_base_.model.data_preprocessor.size,
-                scale=(0.6, 1.5),
+                scale={scale},
             )
         ],
     ),
 )
 train_cfg = dict(max_iters={steps}, max_minutes=None, val_interval=None)
-optim_wrapper = dict(optimizer=dict(lr=2e-4))
+optim_wrapper = dict(optimizer=dict(lr=2e-4, weight_decay=0.01))
 auto_scale_lr = dict(base_batch_size={batch_size})
-default_hooks = dict(logger=dict(interval=20))
-log_processor = dict(window_size=20)
 
 {validation}
 {testing}
 """
 _LOADER = "{}_dataloader = dict(dataset=dict(data_root=data_root, ann_file='textdet_{}.json'))"
-_NO_VALIDATION = 'val_dataloader = val_evaluator = val_cfg = None  # --val-fraction cuts a split'
+_NO_VALIDATION = 'val_dataloader = val_evaluator = val_cfg = None  # training holds images out'
 
 
 def _literal(path: object) -> str:
@@ -86,16 +93,21 @@ def config_text(out: Path, splits: dict[str, list[Entry]]) -> str:
     longest = statistics.median(entry.longest for entry in train)
     crop_size = min(max(128 * math.ceil(0.75 * longest / 128), 256), 512)
     curved = sum(entry.curved for entry in train) / sum(entry.learnt for entry in train)
+    # The second look enlarges small print, so training does too, while the words still fit.
+    largest = round(min(max(1.5, 1.5 * crop_size / longest), 2.5), 1)
+    minutes = round(min(max(2 * (len(train) / 20) ** (1 / 3), 1), MAX_MINUTES), 1)
     validation, testing = loader_lines(splits)
     body = _TEMPLATE.format(
-        base=_literal(training_config()),
+        base=_literal(pretrained()[0]),
         weights=_literal(pretrained()[1]),
         data_root=_literal(out),
         work_dir=_literal(out / 'work_dir'),
         shape='poly' if curved > 0.02 else 'quad',
         batch_size=8 if crop_size == 256 else 4,
         crop_size=crop_size,
-        steps=min(200 * math.ceil(len(train) / 20), 3000),
+        scale=(0.6, largest),
+        steps=round(STEPS_PER_MINUTE * minutes),
+        minutes=minutes,
         validation=validation,
         testing=testing,
     )

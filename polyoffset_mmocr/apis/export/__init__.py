@@ -13,6 +13,7 @@ from ...inference.loading import is_onnx
 from ...inference.network import ModelParts
 from ...inference.onnx_network import onnx_settings
 from ...inference.predictor import Predictor
+from ...paths import RESULT
 
 _SUFFIXES = ('.onnx', '.safetensors')
 
@@ -28,7 +29,7 @@ def export(
     """Write a model in the format that the suffix names.
 
     ``int8`` lists files, folders or globs of typical images, on which an ONNX file is quantised.
-    An ONNX file keeps the ``options`` of ``Predictor`` as its defaults.
+    The file keeps the ``options`` of ``Predictor`` as its defaults.
     """
     path = Path(out).expanduser()
     if path.suffix not in _SUFFIXES:
@@ -39,19 +40,25 @@ def export(
     for given in (model, weights, *(sample.path for sample in samples)):
         if is_onnx(given):
             raise InputError(f'{given} is exported already. Give a config and its weights.')
-        if isinstance(given, str | os.PathLike) and _is_same_file(Path(given).expanduser(), path):
+        if isinstance(given, str | os.PathLike) and _is_input(Path(given).expanduser(), path):
             raise InputError(f'{out} is the input. Choose another name.')
     from ...runtime.loading import load_detector
+    from ...runtime.stored_config import describe_model
+    from ...runtime.weights import to_safetensors
 
     detector = load_detector(model, weights, 'cpu', trusted)
     rescorer = detector.det_head.postprocessor.rescorer
     if rescorer and rescorer.path and _is_same_file(Path(rescorer.path), path):
         raise InputError(f"{out} is the model's rescorer. Choose another name.")
     detector.bundled = None  # the float network is the one to export, and to compare with
-    is_graph = path.suffix == '.onnx'
-    data = (
-        _to_onnx(detector, options, samples) if is_graph else to_safetensors(detector.state_dict())
-    )
+    predictor = Predictor(detector, **options)
+    parts = ModelParts(predictor.network, predictor.decoder, predictor.size, predictor.two_sizes)
+    if path.suffix == '.onnx':
+        data = _to_onnx(detector, parts, options, samples)
+    else:
+        size = parts.size.limits() if parts.size else None
+        header = describe_model(detector.cfg.model, parts.decoder, size, parts.two_sizes)
+        data = to_safetensors(detector.state_dict(), header)
     inputs = [given for given in (model, weights) if isinstance(given, str | os.PathLike)]
     ledger = Ledger(path.parent, f'export ({path.name})', inputs)
     for name in ledger.write({path.name: data}, set_aside=True).values():
@@ -59,30 +66,23 @@ def export(
     return path
 
 
+def _is_input(given: Path, out: Path) -> bool:
+    return _is_same_file(given / RESULT if given.is_dir() else given, out)
+
+
 def _is_same_file(first: Path, second: Path) -> bool:
     return os.path.exists(first) and os.path.exists(second) and first.samefile(second)
 
 
-def _to_onnx(detector: Any, options: dict[str, Any], samples: list[ImageFile]) -> bytes:
+def _to_onnx(
+    detector: Any, parts: ModelParts, options: dict[str, Any], samples: list[ImageFile]
+) -> bytes:
     needed('onnx')
     from .graph import trace_graph, with_settings
     from .int8 import MAX_SAMPLES, quantise
 
-    predictor = Predictor(detector, **options)
-    parts = ModelParts(predictor.network, predictor.decoder, predictor.size, predictor.two_sizes)
     settings = onnx_settings(parts, detector.data_preprocessor.std.flatten().tolist())
     if not samples:
         return with_settings(trace_graph(detector), settings)
     spread = samples[:: -(-len(samples) // MAX_SAMPLES)]
     return with_settings(quantise(detector, options, spread), settings)
-
-
-def to_safetensors(weights: dict[str, Any]) -> bytes:
-    from safetensors.torch import save
-
-    def small(tensor: Any) -> Any:
-        # Vectors are a thousandth of the size, and hold variances that fp16 would lose.
-        fits = tensor.is_floating_point() and tensor.ndim > 1 and tensor.half().isfinite().all()
-        return (tensor.half() if fits else tensor).contiguous()
-
-    return save({name: small(tensor) for name, tensor in weights.items()})
