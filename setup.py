@@ -2,7 +2,7 @@ from pathlib import Path
 
 from setuptools import find_packages, setup
 
-CONFIG_FOLDERS = ['', '._base_', '._bundled_', '.baselines', '.paper', '.polyoffset']
+CONFIG_FOLDERS = ['', '._base_', '._bundled_', '.baselines', '.heads', '.paper', '.polyoffset']
 
 setup(
     name='polyoffset-mmocr',

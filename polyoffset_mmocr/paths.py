@@ -8,7 +8,7 @@ _PACKAGE = Path(__file__).resolve().parent
 # A wheel holds the configs inside the package, and a checkout beside it.
 CONFIGS = _PACKAGE / 'configs' if (_PACKAGE / 'configs').is_dir() else _PACKAGE.parent / 'configs'
 WEIGHTS = _PACKAGE / 'pretrained'
-RESULT = 'model.safetensors'  # the file in which fine-tuning leaves its model, in the work dir
+RESULT = 'fine_tuned.safetensors'  # in the work dir
 BUNDLED = {
     'default': 'polyoffset_resnet18_fpnc_mixed.py',
     'small': 'polyoffset_mobilenetv4_fpnc_icdar2015-synth.py',

@@ -111,10 +111,17 @@ def test_the_pixel_limit_is_checked_in_the_header(tmp_path, picture):
         claim(30000)
 
 
-def test_a_tiff_beyond_pillows_limit_is_read(tmp_path, picture, monkeypatch):
-    picture.save(tmp_path / 'a.tif', compression='tiff_lzw')
+@pytest.mark.filterwarnings('error')
+@pytest.mark.parametrize('mode', ['RGB', 'L', '1'])
+@pytest.mark.parametrize('orientation', [1, 6])
+def test_a_tiff_beyond_pillows_limit_is_read(tmp_path, picture, monkeypatch, mode, orientation):
+    path = tmp_path / 'a.tif'
+    picture.convert(mode).save(path, compression='tiff_lzw', tiffinfo={274: orientation})
+    usual = read_image(path)
     monkeypatch.setattr(Image, 'MAX_IMAGE_PIXELS', 100)
-    assert distance(read_image(tmp_path / 'a.tif'), picture) == 0
+    assert np.array_equal(read_image(path), usual)
+    with open_image(path) as image:
+        assert (image.size[::-1], image.pages()) == (usual.shape[:2], [0])
 
 
 def test_pages_of_a_tiff(tmp_path, picture):

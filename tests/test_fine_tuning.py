@@ -11,7 +11,7 @@ from mmengine.registry import RUNNERS
 from mmengine.runner import Runner
 from mmocr.registry import DATASETS
 from safetensors.torch import save_file
-from tiny_training import draw_data, read, tiny_config, train
+from tiny_training import draw_data, read, same, tiny_config, train
 from word_signs import write_signs
 
 from polyoffset_mmocr import InputError, Predictor, pretrained
@@ -103,8 +103,11 @@ def test_line_labels_are_learnt_and_the_chosen_settings_travel(tmp_path, capsys)
         assert other.decoder.score_thr == chosen.decoder.score_thr
         assert other.size.apply(192, 288) == (192, 288)
         assert len(other(pages / '0.png').polygons) == 5
+    weights = read_weights(runner.work_dir)
+    fine_tune(config, capsys, **options, resume=True)
+    assert same(weights, read_weights(runner.work_dir))
     with pytest.raises(InputError, match='is the input'):
-        export(Path(runner.work_dir, 'model.safetensors'), model=runner.work_dir)
+        export(Path(runner.work_dir, 'fine_tuned.safetensors'), model=runner.work_dir)
 
 
 @pytest.mark.parametrize(('count', 'held', 'left'), [(2, 2, None), (3, 1, 2), (20, 4, 16)])
@@ -115,6 +118,15 @@ def test_a_fifth_of_the_images_is_held_out(tmp_path, count, held, left):
     assert (len(found.records), found.training and len(found.training)) == (held, left)
     assert not {x['sample_idx'] for x in found.records} & set(found.training or ())
     assert hold_out(training, dict(data, ann_file='textdet_val.json')).training is None
+
+
+def test_a_damaged_image_is_not_held_out(tmp_path):
+    data = draw_data(tmp_path)
+    training = dict(type='OCRDataset', data_root=str(data), ann_file='textdet_train.json')
+    (first,) = hold_out(training, None).records
+    Path(first['img_path']).write_bytes(b'damaged')
+    (second,) = hold_out(training, None).records
+    assert second['img_path'] != first['img_path']
 
 
 def row_of_words(words, found, scores=None):

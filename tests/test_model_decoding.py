@@ -79,6 +79,7 @@ def test_the_deep_level_splits_a_word_only_on_good_evidence(logit, second_end, c
     maps = kernel_maps(deep, shallow)
     maps[0].clamp_(max=logit)
     assert len(decode(maps, alphas=(0.9, 0.6))[0]) == count
+    assert len(decode(maps, alphas=(0.9, 0.6), split_thr=0.99)[0]) == 1
 
 
 def test_the_score_is_the_mean_probability_and_the_offset_the_median():

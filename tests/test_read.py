@@ -43,6 +43,15 @@ def test_a_turned_page_reads_as_an_upright_one(reader, page, turns):
         assert np.abs(crop.astype(int) - expected).mean() < 2
 
 
+def test_one_word_that_is_upside_down_among_upright_ones_is_read(reader, page):
+    image = np.array(page)
+    word = Image.new('RGB', (400, 80), 'white')
+    ImageDraw.Draw(word).text((30, 20), 'Restaurant', 'black', ImageFont.load_default(32))
+    text = reader(np.vstack([image, np.array(word.rotate(180))]))
+    assert str(text) == f'{TEXT}Restaurant\n'
+    assert np.cos(np.radians(text.angles[-1])) < -0.99
+
+
 def test_read_writes_text_for_each_page_and_names_what_it_cannot_open(
     reader, page, tmp_path, capsys
 ):

@@ -50,6 +50,10 @@ def test_weights_a_checkpoint_and_a_rescorer_give_the_stored_words():
     )
 
 
+def test_weights_of_version_2_carry_their_settings():
+    assert_as_stored(Predictor(ROOT / 'tests/stored/v2/tiny.safetensors'), 0.95, scores=True)
+
+
 def test_onnx_files_keep_their_settings():
     assert_as_stored(Predictor('tiny.onnx'), scores=True)
     assert_as_stored(Predictor('int8.onnx'), 0.85)

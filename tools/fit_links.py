@@ -66,7 +66,7 @@ def fit_links(features: np.ndarray, targets: np.ndarray) -> dict[str, np.ndarray
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument('--labels', type=Path, default=Path('data/sroie/textdet_train.json'))
-    parser.add_argument('--images', type=int, default=235)
+    parser.add_argument('--images', type=int, default=470)
     args = parser.parse_args()
     features, targets = map(np.concatenate, zip(*examples(args.labels, args.images), strict=True))
     save_file(fit_links(features, targets), LINK_WEIGHTS)

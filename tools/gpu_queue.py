@@ -35,9 +35,9 @@ RIVALS = [
 
 
 def toy_options(config: str | Path) -> list[str]:
-    """Return the options that shrink a config's training to one small step, with no download."""
+    """Return the options that make a config's steps small, with no download."""
     cfg = Config.fromfile(config)
-    options = shrinking_options(cfg) | {'train_cfg.max_iters': 1}
+    options = shrinking_options(cfg)
     for index, source in enumerate(cfg.train_dataloader.dataset.get('sources', ())):
         options['train_dataloader.dataset.crop_size'] = 64
         if 'fonts' in source.dataset:
@@ -55,7 +55,8 @@ def jobs(out: Path, toy: bool) -> dict[str, list]:
         'memory': [benchmark, 'memory', images, *device],
     }
     for name, config in MODELS.items():
-        options = ['default_hooks.checkpoint.minutes=1', *toy_options(config) * toy]
+        options = ['default_hooks.checkpoint.minutes=1']
+        options += [*toy_options(config), 'train_cfg.max_iters=1'] * toy
         queue[name] = [
             TRAIN,
             config,

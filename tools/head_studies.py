@@ -17,6 +17,8 @@ from polyoffset_mmocr.datasets.formats.mmocr import METAINFO
 from polyoffset_mmocr.paths import CONFIGS
 
 NO_BORDER = dict(border=False)
+HEADS = {name: (name, {}) for name in ('default', 'db', 'pse')}
+WIDE_DB = 'db', dict(postprocessor=dict(unclip_ratio=2))  # its best on curved words and on lines
 TIGHT_FONTS = ('DejaVuSans', 'DejaVuSerif', 'DejaVuSans-Bold', 'STIXGeneral')
 TIGHT_PAGES = dict(val=range(10), test=range(10, 40))
 
@@ -48,8 +50,8 @@ STUDIES: dict[str, tuple[list[str], dict[str, tuple[str, dict]]]] = {
             'default_no_border': ('default', NO_BORDER),
         },
     ),
-    'words': (['icdar2015', 'totaltext', 'funsd'], {x: (x, {}) for x in ('default', 'db', 'pse')}),
-    'lines': (['sroie'], {x: (x, {}) for x in ('default', 'db', 'pse')}),
+    'words': (['icdar2015', 'totaltext', 'funsd'], HEADS | {'db_wide': WIDE_DB}),
+    'lines': (['sroie'], HEADS | {'db': WIDE_DB}),
 }
 
 

@@ -1,5 +1,5 @@
-# Teaches the bundled default model forms, tables, receipts and displays, in half an hour on two CPU
-# cores. It costs accuracy on scenes, though they stay in the mix: see docs/model_zoo.md.
+# Trains the bundled default model further on forms, tables, receipts and displays, on a CPU. On
+# photos it is held to its start, which it would otherwise forget.
 _base_ = ['polyoffset_resnet18_fpnc_mixed.py', '../_base_/pages.py']
 
 # An import statement would make MMEngine read this file as a config of its other, lazy kind.

@@ -49,6 +49,7 @@ class Decoder:
         border_augmentation: Whether border pixels are taken out of the text masks.
         suppression: ``'level'`` takes words from the shallowest level, and lets the deepest split
             them. ``'score'`` is the paper's polygon non-maximum suppression.
+        split_thr: The lowest score of the deep pieces into which ``'level'`` splits a word.
         nms_iou: The overlap above which ``'score'`` drops the worse of two polygons.
         use_alphas: Decode only these levels.
         corners: Whether polygons get square ends, which a thin kernel loses.
@@ -77,6 +78,7 @@ class Decoder:
         follow_lines: bool = True,
         page_bonus: float = 0,
         outward: bool = True,
+        split_thr: float = 0.65,
     ) -> None:
         if text_repr_type not in ('poly', 'quad'):
             raise ValueError(f"text_repr_type must be 'poly' or 'quad', got {text_repr_type!r}")
@@ -88,7 +90,7 @@ class Decoder:
             raise ValueError('A rescorer needs the default alphas, border and log_offset')
         if not 0 <= page_bonus < 1:
             raise ValueError(f'page_bonus must be at least 0 and below 1, got {page_bonus}')
-        self.page_bonus = page_bonus
+        self.page_bonus, self.split_thr = page_bonus, split_thr
         self.rescorer = None if rescorer is None else Rescorer(rescorer)
         self.layout = MapLayout(alphas, border, log_offset, outward)
         self.text_repr_type, self.score_thr = text_repr_type, score_thr
@@ -101,7 +103,7 @@ class Decoder:
         own = 'text_repr_type score_thr border_augmentation suppression nms_iou use_alphas corners'
         settings = {
             name: getattr(self, name)
-            for name in (*own.split(), 'follow_lines', 'page_bonus', 'min_area')
+            for name in (*own.split(), 'follow_lines', 'page_bonus', 'min_area', 'split_thr')
         }
         if self.rescorer:
             settings['rescorer'] = {name: x.tolist() for name, x in self.rescorer.arrays.items()}
@@ -119,7 +121,7 @@ class Decoder:
         scores = equations.polygon_scores(components, text[pixels])
         usable = components.area * STRIDE**2 >= self.min_area
         if self.suppression == 'level' and len(levels) > 1:
-            usable &= merge_levels(components, scores, shallow=0, deep=1)
+            usable &= merge_levels(components, scores >= self.split_thr, shallow=0, deep=1)
             # Deeper maps are less sure everywhere, so one map scores all the words.
             scores = equations.polygon_scores(components, text[levels[0]][pixels[1:]])
         least = self.rescorer.least_score(self.score_thr) if self.rescorer else self.score_thr

@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import math
 import os
 from collections.abc import Iterator
 from typing import Any, BinaryIO
@@ -9,6 +10,7 @@ from typing import Any, BinaryIO
 import cv2
 import numpy as np
 from PIL import Image, TiffImagePlugin
+from PIL.ExifTags import Base
 
 from ..errors import InputError, needed
 from ..geometry.orientation import orient_image
@@ -21,6 +23,7 @@ IMAGE_FORMATS = ('JPEG', 'PNG', 'WEBP', 'TIFF', 'BMP', 'GIF', 'AVIF', 'JPEG2000'
 EXIF_ORIENTATION = 0x0112
 TIFF_SUBFILE_TYPE = 254
 TIFF_BITS = 258
+PLAIN_TIFFS = (0, 1), (1, 1), (2, 3), (6, 3)  # the colour space and samples of grey and colour
 
 
 class StoredImage:
@@ -69,8 +72,7 @@ class StoredImage:
         else:
             bits = 16 if image.format == 'PNG' and ';16' in image.tile[0][3] else 8
         is_deep = bits > 8 and image.mode in ('RGB', 'RGBA')
-        is_large = is_tiff and image.width * image.height > (Image.MAX_IMAGE_PIXELS or MAX_PIXELS)
-        if not (is_jpeg or is_deep or is_large and image.mode in ('RGB', 'L', '1')):
+        if not (is_jpeg or is_deep or is_tiff and image.is_huge):
             return None
         self._file.seek(0)
         data = self._file.read()
@@ -91,9 +93,20 @@ class StoredImage:
 
 
 class _AnyTiff(TiffImagePlugin.TiffImageFile):
-    """Also opens the header of a TIFF in floating-point colour, whose pixels OpenCV decodes."""
+    """Also opens the header of a huge TIFF, or one in floating-point colour, for OpenCV."""
+
+    is_huge = False
 
     def _setup(self) -> None:
+        tags = self.tag_v2
+        size = tags.get(Base.ImageWidth, 0), tags.get(Base.ImageLength, 0)
+        colours = tags.get(Base.PhotometricInterpretation), tags.get(Base.SamplesPerPixel, 1)
+        limit = Image.MAX_IMAGE_PIXELS or MAX_PIXELS
+        self.is_huge = colours in PLAIN_TIFFS and math.prod(size) > limit
+        if self.is_huge:  # Pillow would refuse it, below our own limit
+            is_on_its_side = tags.get(Base.Orientation) in (5, 6, 7, 8)
+            self._mode, self._size = 'RGB', size[::-1] if is_on_its_side else size
+            return
         try:
             super()._setup()
         except SyntaxError:

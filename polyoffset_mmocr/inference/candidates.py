@@ -10,7 +10,7 @@ import numpy as np
 from ..decoding.components import Components
 from ..decoding.equations import sigmoid
 from ..decoding.layout import STRIDE, MapLayout
-from .looks import Look
+from .looks import Look, View
 
 LEAST_LOGIT = -2
 LEAST_PIXELS = 3
@@ -25,6 +25,7 @@ class Candidates(NamedTuple):
     areas: np.ndarray
     scores: np.ndarray  # the mean text probability
     scales: np.ndarray  # of the look that found it
+    are_cut: np.ndarray  # by a side of that look
 
     @classmethod
     def join(cls, parts: list['Candidates']) -> 'Candidates':
@@ -42,7 +43,7 @@ class Candidates(NamedTuple):
 class Sighting:
     """A look and its candidates: the blobs of its text map, down to those that it only suspects."""
 
-    def __init__(self, look: Look, layout: MapLayout) -> None:
+    def __init__(self, look: Look, layout: MapLayout, whole: View) -> None:
         self.look, view, level = look, look.view, layout.shallowest
         self._text, _, offsets = layout.split(look.maps, axis=0)
         self._blobs = blobs = Components(self._text[level][None] > LEAST_LOGIT)
@@ -52,7 +53,8 @@ class Sighting:
         sizes = np.exp(blobs.mean(chances * log_sizes.clip(0, 6)) / scores) / view.scale
         boxes = blobs.boxes() * STRIDE / np.tile(view.zoom, 2) + np.tile(view.box[:2], 2)
         areas, scales = blobs.area * (STRIDE / view.scale) ** 2, np.full(len(blobs), view.scale)
-        self.candidates = Candidates(boxes, sizes, areas, scores, scales)
+        are_cut = view.cuts(boxes + sizes[:, None] * [-1, -1, 1, 1], whole)
+        self.candidates = Candidates(boxes, sizes, areas, scores, scales, are_cut)
         self._kept = np.arange(len(blobs))
         self.forget(blobs.area < LEAST_PIXELS)
 

@@ -32,7 +32,7 @@ def find_fine_print(image: np.ndarray, explained: np.ndarray) -> Candidates:
         found[top:bottom, left:right] = False
     y, x = np.nonzero(found)
     boxes, each = CELL * np.stack([x, y, x + 1, y + 1], 1).astype(float), np.ones(len(x))
-    return Candidates(boxes, SIZE * each, areas=CELL**2 * each, scores=each, scales=each)
+    return Candidates(boxes, SIZE * each, CELL**2 * each, each, each, np.zeros(len(x), bool))
 
 
 def _share_above(steps: np.ndarray, least: int) -> np.ndarray:

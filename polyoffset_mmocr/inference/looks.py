@@ -37,6 +37,11 @@ class View(NamedTuple):
     def scale(self) -> float:
         return self.zoom[self.shape[0] > self.shape[1]]  # the longer side is rounded less
 
+    def cuts(self, boxes: np.ndarray, whole: 'View') -> np.ndarray:
+        """Mark the (n, 4) boxes that reach a side of it. The whole image's sides cut nothing."""
+        reaches = (boxes - self.box) * [-1, -1, 1, 1] * self.scale > -2
+        return (reaches & np.not_equal(self.box, whole.box)).any(1)
+
     def cut(self, image: np.ndarray) -> np.ndarray:
         left, top, right, bottom = self.box
         pixels = image[top:bottom, left:right]

@@ -87,11 +87,8 @@ def _settle_rivals(views: Sequence[View], found: Sequence[Words]) -> Words:
     areas, scales = shapely.area(shapes), np.array([view.scale for view in views])[owner]
     seen = (areas / shapely.length(shapes) * scales).clip(0.1)
     misfit = np.abs(np.log(seen / seen.clip(*GOOD_SIZES)))
-    # A view's sides on the image's border cut nothing.
-    limits = np.array([view.box for view in views], float)
-    limits += (limits == views[0].box) * np.array([-1, -1, 1, 1]) * 1e9
-    beyond = (shapely.bounds(shapes) - limits[owner]) * [-1, -1, 1, 1]
-    is_cut = beyond.max(1) * scales > -2
+    boxes = np.split(shapely.bounds(shapes), np.cumsum([len(x.polygons) for x in found])[:-1])
+    is_cut = np.concatenate([x.cuts(own, views[0]) for x, own in zip(views, boxes, strict=True)])
     order = np.argsort(0.3 * misfit + 0.3 * is_cut - words.scores, kind='stable')
     shapes, owner, areas = shapes[order], owner[order], areas[order]
 

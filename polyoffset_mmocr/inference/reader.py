@@ -18,6 +18,7 @@ PRINT_WORDS = 20  # with fewer, an image is taken for signs, whose words read be
 _TOKEN = re.compile(r'[\u3000-\u9fff]|[^\s\u3000-\u9fff]+')
 TRIAL_WORDS = 6
 CLEARLY_BETTER = 0.05  # in the recogniser's mean score
+DOUBTFUL = 0.8
 # The EXIF orientation that sets a page upright, by the angle in which its text reads.
 _UPRIGHT = {0: 1, 90: 8, 180: 3, 270: 6}
 
@@ -37,13 +38,14 @@ class Reader(Predictor):
 
     def _words(self, image: np.ndarray) -> Text:
         text = super()._words(image)
-        if angle := self._page_angle(image, text):
+        angle, known = self._page_angle(image, text)
+        if angle:
             image = orient_image(image, _UPRIGHT[angle])
             text = super()._words(image)
         if len(text.polygons) >= PRINT_WORDS and getattr(self.recogniser, 'reads_lines', False):
             texts = self._read_by_lines(image, text)
         else:
-            texts = [reading.text.strip() for reading in self.recogniser(text.crops(image))]
+            texts = self._read_by_words(image, text, known)
         back, size = inverse_orientation(_UPRIGHT[angle]), (image.shape[1], image.shape[0])
         polygons = [
             orient_points(x.reshape(-1, 2), back, size).astype(np.float32).ravel()
@@ -51,6 +53,25 @@ class Reader(Predictor):
         ]
         angles = (text.angles + angle + 180) % 360 - 180
         return dataclasses.replace(text, polygons=polygons, angles=angles, texts=texts)
+
+    def _read_by_words(
+        self, image: np.ndarray, text: Text, known: dict[int, Recognition]
+    ) -> list[str]:
+        """Read each word, and turn round those that read clearly better upside down."""
+        crops = text.crops(image)
+        unread = [index for index in range(len(crops)) if index not in known]
+        readings = known | dict(
+            zip(unread, self.recogniser([crops[x] for x in unread]), strict=True)
+        )
+        doubtful = [index for index, reading in readings.items() if reading.score < DOUBTFUL]
+        turned = self.recogniser([crops[index][::-1, ::-1] for index in doubtful])
+        for index, reading in zip(doubtful, turned, strict=True):
+            # Many single characters are another character when they are turned.
+            is_sure = reading.score > max(DOUBTFUL, readings[index].score + CLEARLY_BETTER)
+            if is_sure and len(reading.text.strip()) > 1:
+                readings[index] = reading
+                text.angles[index] += 180
+        return [readings[index].text.strip() for index in range(len(crops))]
 
     def _read_by_lines(self, image: np.ndarray, text: Text) -> list[str]:
         """Read whole lines, which keeps the marks between words, and share the text out."""
@@ -62,13 +83,13 @@ class Reader(Predictor):
             texts += _share_out(reading, (spans - np.min(spans)) / np.ptp(spans))
         return texts
 
-    def _page_angle(self, image: np.ndarray, text: Text) -> int:
-        """Return the quarter turn in which most of the text reads.
+    def _page_angle(self, image: np.ndarray, text: Text) -> tuple[int, dict[int, Recognition]]:
+        """Return the quarter turn in which most of the text reads and, if 0, the words tried.
 
         The words' shapes give its axis, and the recogniser tells which way along it.
         """
         if not text.polygons:
-            return 0
+            return 0, {}
         frames = WordFrames.around([polygon.reshape(-1, 2) for polygon in text.polygons])
         letters, is_down = frames.length / frames.height, np.abs(np.abs(text.angles) - 90) < 45
         axis = 90 if letters[is_down].sum() > 2 * letters[~is_down].sum() else 0
@@ -76,13 +97,14 @@ class Reader(Predictor):
         # Words of five or six letters are enough to tell, and cost little to read.
         own = own[np.argsort(np.abs(np.log(letters[own] / 4)) - 5 * text.scores[own])[:TRIAL_WORDS]]
         if not len(own):
-            return 0
+            return 0, {}
         crops = [straighten(image, text.polygons[index], angle=axis) for index in own]
-        forwards = np.mean([reading.score for reading in self.recogniser(crops)])
-        if forwards > 1 - CLEARLY_BETTER and not axis:
-            return 0
-        backwards = np.mean([x.score for x in self.recogniser([x[::-1, ::-1] for x in crops])])
-        return axis + 180 * int(backwards > forwards + (0 if axis else CLEARLY_BETTER))
+        readings = self.recogniser(crops)
+        forwards, angle = np.mean([reading.score for reading in readings]), axis
+        if axis or forwards <= 1 - CLEARLY_BETTER:
+            backwards = np.mean([x.score for x in self.recogniser([x[::-1, ::-1] for x in crops])])
+            angle += 180 * int(backwards > forwards + (0 if axis else CLEARLY_BETTER))
+        return angle, {} if angle else dict(zip(own.tolist(), readings, strict=True))
 
 
 def _share_out(reading: Recognition, spans: np.ndarray) -> list[str]:

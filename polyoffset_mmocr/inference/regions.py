@@ -20,12 +20,16 @@ SPREAD_IN_A_LINE, LINE_GAP = 3, 8
 PAD, PAD_PIXELS, PAD_SIDEWAYS = 2.5, 10, 1.5
 BLUR_WORDS = 6  # fewer candidates do not show that print is a blur
 PRINT_WORDS = 15  # a region with this many is taken for print
+PRINT_SIZE = 10  # small print that is enlarged further falls apart into letters
 PAGE_WORDS, PAGE_SIZE = 60, 8  # an image with this many is a page, and needs no larger size
 READABLE_SIZE = 4.4  # under this seen size, words get lost and sizes are overestimated
+BLUR_SIZE = 1.8  # under this seen size, only patches of a paragraph show
+SMALL_SIZE = 5.2  # under this seen size, print is worth even a third look
 # The mean score of clear print, at two seen sizes. Under the first, words can join unnoticed.
-CLEAR_SIZES, CLEAR_SCORES = (5.2, 8), (0.71, 0.72)
+CLEAR_SIZES, CLEAR_SCORES = (6.2, 8), (0.71, 0.72)
 # The share of its estimated size that a blur of print really has, at two mean scores.
 BLUR_SCORES, BLUR_SHARES = (0.45, 0.7), (0.5, 1)
+CUT_SHARE = 0.03  # of a region's words; fewer are not worth a look at them all
 _GRID = 128 * 128  # cells on which boxes are joined
 
 
@@ -37,6 +41,7 @@ class Region(NamedTuple):
     size: float
     score: float
     scale: float  # of the look that found them
+    cut_share: float  # of them that a side of that look cuts
 
     @property
     def is_clear_print(self) -> bool:
@@ -45,10 +50,12 @@ class Region(NamedTuple):
         is_sure = self.score >= np.interp(seen, CLEAR_SIZES, CLEAR_SCORES)
         return len(self.members) >= PRINT_WORDS and seen >= CLEAR_SIZES[0] and bool(is_sure)
 
-    def is_still_too_small(self, scale: float) -> bool:
-        """Whether it is print that is hard to read, and that this scale would enlarge."""
-        is_small = self.size * self.scale < CLEAR_SIZES[0]
-        return len(self.members) >= BLUR_WORDS and is_small and scale > 1.3 * self.scale
+    def was_misjudged(self, scale: float, first_scale: float) -> bool:
+        """Whether it is print that needs this larger scale, or a blur that ran out of its look."""
+        is_small = self.size * self.scale < SMALL_SIZE and scale > 1.3 * self.scale
+        is_cut = self.size * first_scale < BLUR_SIZE and self.cut_share > CUT_SHARE
+        count = len(self.members)
+        return is_small and count >= BLUR_WORDS or is_cut and count >= PRINT_WORDS
 
 
 def find_regions(candidates: Candidates, shape: tuple[int, ...]) -> list[Region]:
@@ -59,7 +66,7 @@ def find_regions(candidates: Candidates, shape: tuple[int, ...]) -> list[Region]
     while waiting:
         group = waiting.pop()
         group = group[candidates.sizes[group].argsort()]
-        _, sizes, areas, scores, scales = candidates.take(group)
+        _, sizes, areas, scores, scales, are_cut = candidates.take(group)
         lengths = (areas / sizes * scores).cumsum()
         middle = np.searchsorted(lengths, lengths[-1] / 2)
         spread = np.abs(np.log(sizes / sizes[middle]))
@@ -75,7 +82,7 @@ def find_regions(candidates: Candidates, shape: tuple[int, ...]) -> list[Region]
         size, score, scale = sizes[middle], areas @ scores / areas.sum(), scales[middle]
         if len(group) >= BLUR_WORDS and size * scale < READABLE_SIZE:
             size *= np.interp(score, BLUR_SCORES, BLUR_SHARES)
-        regions.append(Region(_enclose(boxes[group]), group, size, score, scale))
+        regions.append(Region(_enclose(boxes[group]), group, size, score, scale, are_cut.mean()))
     return regions
 
 
@@ -123,12 +130,12 @@ def _touching(boxes: np.ndarray, indices: np.ndarray) -> Iterator[np.ndarray]:
     yield from np.split(indices[order], np.flatnonzero(np.diff(group_of[order])) + 1)
 
 
-def choose_scales(regions: list[Region]) -> list[float]:
-    """Bring every region's text to ``BEST_SIZE``, or as near as about ``PIXELS`` allow."""
+def choose_scales(regions: list[Region], largest: float) -> list[float]:
+    """Bring every region's text to the ``largest`` size, or as near as about ``PIXELS`` allow."""
     needed = sum(
-        np.prod(x.box[2:] - x.box[:2]) * min(BEST_SIZE / x.size, MAX_SCALE) ** 2 for x in regions
+        np.prod(x.box[2:] - x.box[:2]) * min(largest / x.size, MAX_SCALE) ** 2 for x in regions
     )
-    size = np.clip(BEST_SIZE * math.sqrt(PIXELS / max(needed, 1)), LEAST_SIZE, BEST_SIZE)
+    size = np.clip(largest * math.sqrt(PIXELS / max(needed, 1)), LEAST_SIZE, largest)
     if sum(len(x.members) for x in regions if x.score > 0.5) >= PAGE_WORDS:
         size = min(size, PAGE_SIZE)
     return [min(size / region.size, MAX_SCALE) for region in regions]

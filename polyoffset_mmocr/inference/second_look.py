@@ -5,6 +5,7 @@ Sizes are A/L, a word's area over its perimeter, which the offset map predicts. 
 when it is in the network's pixels, and not the image's.
 """
 
+import functools
 import math
 from collections.abc import Callable, Sequence
 
@@ -12,10 +13,18 @@ import numpy as np
 
 from ..decoding.layout import MapLayout
 from .candidates import Candidates, Sighting
-from .fine_print import find_fine_print
+from .fine_print import CELL, find_fine_print
 from .looks import Look, View
 from .mixing import mix_maps
-from .regions import PAGE_WORDS, Region, choose_scales, find_regions, view_around
+from .regions import (
+    BEST_SIZE,
+    PAGE_WORDS,
+    PRINT_SIZE,
+    Region,
+    choose_scales,
+    find_regions,
+    view_around,
+)
 
 FIRST_PIXELS = 1080 * 607
 FIRST_SHORT_SIDE = 504  # a long page is reduced no further than this
@@ -46,30 +55,35 @@ def with_second_look(
     see: See, first: list[Look], layout: MapLayout, image: np.ndarray
 ) -> list[Look]:
     """Return the first looks and the further ones. Each word is left in the look that is best."""
-    sightings = [Sighting(look, layout) for look in first]
+    whole = first[0].view
+    sightings = [Sighting(look, layout, whole) for look in first]
     for overview in sightings[1:]:
         found = overview.candidates
         overview.forget((found.seen_sizes < OVERVIEW_SIZE) | (found.scores < OVERVIEW_SCORE))
     is_page = (sightings[0].candidates.scores > 0.5).sum() >= PAGE_WORDS
-    second = see(_hand_over(sightings, image.shape, lambda region, _: not region.is_clear_print))
+    second = see(_hand_over(sightings, image.shape, BEST_SIZE, lambda x, _: not x.is_clear_print))
     for look in second:
         mix_maps(look, first, PAGE_WEIGHT if is_page else PHOTO_WEIGHT, layout)
     for sighting in sightings:
         sighting.erase_forgotten()
 
-    closer = [Sighting(look, layout) for look in second]
-    if first[0].view.scale < READS_FINE_PRINT:
+    closer = [Sighting(look, layout, whole) for look in second]
+    if whole.scale < READS_FINE_PRINT:
         views = _fine_print_views(image, sightings + closer)
-        closer += [Sighting(look, layout) for look in see(views)]
-    # Print that was a blur has had its size misjudged, and may need one more look.
-    third = see(_hand_over(closer, image.shape, Region.is_still_too_small))
+        closer += [Sighting(look, layout, whole) for look in see(views)]
+    # Print that was a blur has had its size or its extent misjudged, and may need one more look.
+    misjudged = functools.partial(Region.was_misjudged, first_scale=whole.scale)
+    third = see(_hand_over(closer, image.shape, PRINT_SIZE, misjudged))
     for sighting in closer:
         sighting.erase_forgotten()
     return [*first, *(sighting.look for sighting in closer), *third]
 
 
 def _hand_over(
-    sightings: list[Sighting], shape: tuple[int, ...], wants: Callable[[Region, float], bool]
+    sightings: list[Sighting],
+    shape: tuple[int, ...],
+    size: float,
+    wants: Callable[[Region, float], bool],
 ) -> list[View]:
     """Return a view of each region that wants its scale. The sightings forget what is in those."""
     if not sightings:
@@ -77,7 +91,7 @@ def _hand_over(
     candidates = Candidates.join([sighting.candidates for sighting in sightings])
     regions, views = find_regions(candidates, shape), []
     taken = np.zeros(len(candidates.sizes), bool)
-    for region, scale in zip(regions, choose_scales(regions), strict=True):
+    for region, scale in zip(regions, choose_scales(regions, size), strict=True):
         if wants(region, scale):
             views.append(view_around(region.box, scale, shape))
             taken[region.members] = True
@@ -92,7 +106,8 @@ def _fine_print_views(image: np.ndarray, sightings: list[Sighting]) -> list[View
     known = Candidates.join([sighting.candidates for sighting in sightings])
     known = known.take((known.scores > 0.6) & (known.seen_sizes < 30))
     views = (sighting.look.view for sighting in sightings)
-    well_seen = [view.box for view in views if view.scale >= READS_FINE_PRINT]
+    inner = np.array([1, 1, -1, -1]) * CELL  # print may go on from the cells at a view's sides
+    well_seen = [view.box + inner for view in views if view.scale >= READS_FINE_PRINT]
     words = known.boxes + known.sizes[:, None] * [-1, -1, 1, 1]
     cells = find_fine_print(image, np.vstack([words, *well_seen]))
     regions = find_regions(cells, image.shape)

@@ -26,6 +26,7 @@ CHOSEN_SETTINGS = {  # each with its value in a model that does not set it
     'det_head.postprocessor.score_thr': 0.7,
     'det_head.postprocessor.rescorer': None,
     'det_head.postprocessor.page_bonus': 0,
+    'det_head.postprocessor.split_thr': 0.65,
 }
 STOCK_DETECTORS = ('SingleStageTextDetector', 'DBNet', 'PSENet', 'PANet', 'TextSnake', 'FCENet')
 
@@ -87,7 +88,7 @@ def open_model(model: Any, weights: Any, trusted: bool = False) -> tuple[Config,
             raise InputError('The config defines no model.')
         checkpoint = read_checkpoint(weights, trusted)
         if is_fine_tuning(cfg):  # its values are only where it started
-            take_chosen_settings(cfg, checkpoint)
+            take_chosen_settings(cfg.model, checkpoint)
         elif stored_setting(checkpoint, 'model.det_head.alphas'):
             # Which way a level was offset is a fact of the weights.
             outward = stored_setting(checkpoint, 'model.det_head.outward')
@@ -143,14 +144,14 @@ def is_fine_tuning(cfg: Config) -> bool:
     return str(cfg.get('runner_type')).endswith('FineTuneRunner')
 
 
-def take_chosen_settings(cfg: Config, checkpoint: dict) -> None:
-    """Give a fine-tuning config the settings of these weights, where the user has set no other."""
+def take_chosen_settings(model: dict, checkpoint: dict) -> None:
+    """Give a fine-tuning config's model the settings of these weights, where none is set."""
     stored, start = stored_setting(checkpoint, 'model'), load_config(pretrained()[0]).model
     if not isinstance(stored, dict):
         return
     for key, unset in CHOSEN_SETTINGS.items():
-        if _at(cfg.model, key) == _at(start, key):
-            _put(cfg.model, key, _at(stored, key) or unset)
+        if _at(model, key) == _at(start, key):
+            _put(model, key, _at(stored, key) or unset)
 
 
 def _at(config: Any, key: str) -> Any:

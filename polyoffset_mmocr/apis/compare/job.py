@@ -41,7 +41,7 @@ class Job:
         if is_config(self.config):
             cfg = load_config(self.config, needs=('model', 'test_dataloader'))
             if is_fine_tuning(cfg):
-                take_chosen_settings(cfg, read_checkpoint(self.weights))
+                take_chosen_settings(cfg.model, read_checkpoint(self.weights))
         else:
             cfg = open_model(self.config, None)[0]
         return with_options(cfg, self.options, self.config)

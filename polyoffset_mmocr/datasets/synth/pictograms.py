@@ -1,12 +1,16 @@
 """The pictograms of public signs, which are not text and get no label."""
 
+from functools import cache
 from random import Random
 
 import cv2
 import numpy as np
+import uharfbuzz as hb
 
 from .clutter import icon
 from .codes import matrix_code
+from .fonts import UNITS, dejavu_files, open_font
+from .shaping import Run, rasterise, shape
 
 # On a grid of 100: "o x y r" is a disc, "a x y r from to" an arc in degrees, "l" a line through
 # points, and "p" a filled polygon.
@@ -40,6 +44,16 @@ _FIGURES = (
     'l 90 50 12 50|l 44 16 10 50 44 84',
     'l 30 94 30 36 86 36|l 64 12 88 36 64 60',
 )
+# Ranges of Unicode's symbols that show things, and look like no letter.
+_SYMBOLS = [
+    chr(point)
+    for first, last in (
+        *((0x2600, 0x2606), (0x260E, 0x260F), (0x2614, 0x2615), (0x2618, 0x2623), (0x262E, 0x262F)),
+        *((0x2638, 0x263C), (0x2654, 0x2668), (0x267B, 0x267F), (0x2690, 0x269C), (0x2701, 0x2704)),
+        *((0x2706, 0x2712), (0x2729, 0x2730), (0x273E, 0x2746)),
+    )
+    for point in range(first, last + 1)
+]
 _SHIFT = 3  # OpenCV's fractional bits
 
 
@@ -64,6 +78,23 @@ def _trace(mask: np.ndarray, strokes: str, share: float, drop: float, weight: fl
             cv2.polylines(mask, fixed, False, 255, thick, cv2.LINE_AA, _SHIFT)
 
 
+@cache
+def _symbols() -> tuple[hb.Font, list[Run]]:
+    font = open_font(str(next(x for x in dejavu_files() if x.stem == 'DejaVuSans')), 0)
+    return font, [run for text in _SYMBOLS if (run := shape(font, text))]
+
+
+def _symbol(rng: Random, side: int, share: float, drop: float) -> np.ndarray:
+    """Return a square mask with a symbol where ``_trace`` would put a figure."""
+    font, runs = _symbols()
+    run = rng.choice(runs)
+    left, top, right, bottom = run.ink
+    em = side * share / max(right - left, bottom - top)
+    x, y = (side - (left + right) * em) / 2, side * (0.5 + drop) - (top + bottom) * em / 2
+    move = em / UNITS, 0, 0, -em / UNITS, x, y
+    return rasterise(font, run.glyphs, [move], (0, 0, side, side)).copy()
+
+
 def pictogram(rng: Random, side: int) -> tuple[np.ndarray, np.ndarray]:
     """Return square masks of a figure and of its frame: a ban, a warning, a plate or nothing."""
     figure, frame = np.zeros((2, side, side), np.uint8)
@@ -79,7 +110,10 @@ def pictogram(rng: Random, side: int) -> tuple[np.ndarray, np.ndarray]:
         _trace(frame, rng.choice(('o 50 50 48', 'p 2 2 98 2 98 98 2 98')), 1, 0, 0)
     else:
         share = 0.92
-    _trace(figure, strokes, share, drop, weight)
+    if rng.random() < (0.6 if kind > 3 else 0.25):
+        figure = _symbol(rng, side, share, drop)
+    else:
+        _trace(figure, strokes, share, drop, weight)
     if rng.random() < 0.3:
         figure = cv2.flip(figure, 1)
     if kind == 3:

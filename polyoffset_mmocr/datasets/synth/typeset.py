@@ -64,12 +64,15 @@ class Typeface:
         gap = space_width(self.font) * rng.uniform(0.9, 1.1 if use == 'mono' else 1.4)
         if tracking is None and use != 'hand' and rng.random() < 0.2:
             tracking, gap = rng.uniform(-0.05, 0), space_width(self.font) * rng.uniform(0.85, 1)
+        if tracking is None and use in ('body', 'notice') and rng.random() < 0.3:
+            gap = rng.uniform(0.14, 0.21)  # as in Garamond, and in justified lines
         if use == 'hand':
             gap = max(gap, 0.42)  # loops and tails reach into it
         self.tracking = 0 if self.script.joined else tracking or 0
         # A gap between words must stay wider than those between letters.
         gap += 1.5 * max(self.tracking, 0)
         self.space = math.ceil(gap * em * stretch) * self.script.spaced
+        self.snaps = 11 < em < 22 and not self.script.joined and rng.random() < 0.3  # as on screens
         self.wobble = {'hand': 0.04, 'mono': rng.choice((0, 0, 0.012))}.get(use, 0)
         self.wobble *= not self.script.joined
         self.gain = rng.choice((1, rng.uniform(1, 1.7)))  # ink spreads
@@ -108,6 +111,9 @@ class Typeface:
                 tall *= 1 + self.rng.gauss(0, 1.5 * self.wobble)
                 drop = self.rng.gauss(0, self.wobble) * em
             wide = em * stretch
+            if self.snaps:
+                shift = round(x * wide) / wide - x
+                x, left, right = x + shift, left + shift, right + shift
             moves.append((wide / UNITS, 0, 0, -tall / UNITS, x * wide, y * tall + drop))
             inks.append((left * wide, top * tall + drop, right * wide, bottom * tall + drop))
         ink = enclose(inks)

@@ -17,11 +17,12 @@ from ...inference.predictor import Predictor
 from ...inference.sizing import SizeRule
 from ...runtime.weights import Weights, blend, load_weights
 from ..validation import LOWEST_THRESHOLD
-from .held_out import scorers
+from .held_out import HeldOut, scorers
 
-# Shares of the way from the start to the result. With word labels the model is to stay good at
-# other images too, which the held-out ones cannot show.
-WORD_SHARES, OTHER_SHARES = (0.25, 0.5, 0.75), (0.5, 0.75, 1.0)
+# Shares of the way from the start to the result, each with the F that it must gain besides. With
+# word labels the model is to stay good at other images too, which the held-out ones cannot show.
+WORD_SHARES = {0.25: 0.0, 0.5: 0.0, 0.75: 0.0, 1.0: 0.03}
+OTHER_SHARES = {0.5: 0.0, 0.75: 0.0, 1.0: 0.0}
 THRESHOLDS = tuple(step / 100 for step in range(40, 96))
 _UNSEEN_CHANGES = 4  # words that would differ on other images, however few do here
 
@@ -98,15 +99,17 @@ def choose(
     model: Any,
     start: Choice,
     weights: tuple[Weights, Weights],
-    records: Sequence[dict],
+    held: HeldOut,
     are_words: bool,
 ) -> Choice:
     """Return the best choice between the starting and the trained weights, and load it."""
     best, most = start, 0.0
-    for share in WORD_SHARES if are_words else OTHER_SHARES:
+    shares = list((WORD_SHARES if are_words else OTHER_SHARES).items())
+    # Images that it trained on cannot show that it has gone too far.
+    for share, cost in shares[:1] if are_words and held.origin == 'training' else shares:
         load_weights(model, blend(*weights, share))
-        for each in _candidates(model.eval(), start, share, records, are_words):
-            gain = each.hmean - start.hmean - (0.25 + share) * chance_error(start, each)
+        for each in _candidates(model.eval(), start, share, held.records, are_words):
+            gain = each.hmean - start.hmean - cost - (0.25 + share) * chance_error(start, each)
             if gain > most:
                 best, most = each, gain
     load_weights(model, blend(*weights, best.share))

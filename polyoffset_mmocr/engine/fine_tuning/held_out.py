@@ -1,6 +1,7 @@
 """The images that judge a fine-tuning run, and how a detector does on them."""
 
-from collections.abc import Iterator, Sequence
+import itertools
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,29 +33,39 @@ def _word_count(record: dict[str, Any]) -> int:
     return sum(not word.get('ignore') for word in record.get('instances', ()))
 
 
-def _with_words(dataset: Any, count: int) -> Iterator[int]:
-    """Yield up to ``count`` indices of images that have words, in a fixed random order."""
+def _is_readable(record: dict[str, Any]) -> bool:
+    try:
+        read_image(record['img_path'], record.get('orientation', 1))
+    except InputError:
+        return False
+    return True
+
+
+def _draw(dataset: Any, count: int, *conditions: Callable[[dict], object]) -> list[int]:
+    """Return the first indices, in a fixed random order, of images that meet the conditions."""
     order = np.random.default_rng(0).permutation(len(dataset)).tolist()
-    usable = (index for index in order if _word_count(dataset.get_data_info(index)))
-    return (index for _, index in zip(range(count), usable, strict=False))
+    usable = (x for x in order if all(meets(dataset.get_data_info(x)) for meets in conditions))
+    return list(itertools.islice(usable, count))
 
 
 def hold_out(training: dict, validation: dict | None) -> HeldOut:
     """Take images from the validation set or, if that has no words, from the training set."""
     if validation:
         dataset = DATASETS.build(dict(validation, pipeline=[]))
-        if next(_with_words(dataset, 1), None) is not None:
-            # Images without words stay, since they show false hits.
-            indices = np.random.default_rng(0).permutation(len(dataset))[:MAX_IMAGES].tolist()
-            indices = sorted({*indices, *_with_words(dataset, 1)})
+        if with_words := _draw(dataset, 1, _word_count, _is_readable):
+            # Images without words count too, since they show false hits.
+            indices = sorted({*_draw(dataset, MAX_IMAGES, _is_readable), *with_words})
             return HeldOut(list(map(dataset.get_data_info, indices)), 'validation', None)
     dataset = DATASETS.build(training)
-    usable = list(_with_words(dataset, round(MAX_IMAGES / SHARE)))
-    if len(usable) < MIN_TO_SPLIT:
-        return HeldOut(list(map(dataset.get_data_info, usable)), 'training', None)
-    taken = sorted(usable[: max(1, round(SHARE * len(usable)))])
-    rest = sorted(set(range(len(dataset))) - set(taken))
-    return HeldOut(list(map(dataset.get_data_info, taken)), 'held-out', rest)
+    usable = len(_draw(dataset, round(MAX_IMAGES / SHARE), _word_count))
+    count = usable if usable < MIN_TO_SPLIT else round(SHARE * usable)
+    taken = _draw(dataset, count, _word_count, _is_readable)
+    if not taken:
+        raise InputError(f'{dataset.ann_file} has no readable image with a word to learn.')
+    records = list(map(dataset.get_data_info, taken))
+    if usable < MIN_TO_SPLIT:
+        return HeldOut(records, 'training', None)
+    return HeldOut(records, 'held-out', sorted(set(range(len(dataset))) - set(taken)))
 
 
 def scorers(
@@ -63,17 +74,12 @@ def scorers(
     """Run the network once on each image, and return a scorer for each way of decoding."""
     samples: list[list[Sample]] = [[] for _ in decoders]
     for record in records:
-        try:
-            looks = predictor.looks(read_image(record['img_path'], record.get('orientation', 1)))
-        except InputError:
-            continue  # a damaged image must not end the run, and tells the models apart no more
+        looks = predictor.looks(read_image(record['img_path'], record.get('orientation', 1)))
         words = record.get('instances', [])
         truth = [x['polygon'] for x in words], [x.get('ignore', False) for x in words]
         for own, decoder in zip(samples, decoders, strict=True):
             found = arrange(words_of_looks(looks, decoder), decoder.follow_lines)
             own.append(Sample(*truth, found.polygons, found.scores))
-    if not samples[0]:
-        raise InputError(f'No held-out image can be read, such as {records[0]["img_path"]}.')
     return list(map(Scorer, samples))
 
 

@@ -46,11 +46,10 @@ class FineTuneRunner(Runner):
         cfg = Config(cfg) if isinstance(cfg, dict) else cfg
         if cfg.get('train_cfg'):
             fit_to_device(cfg)
-        if cfg.get('load_from') and cfg.model.get('det_head'):
-            # A model that was fine-tuned before has settings of its own.
-            source = starting_file(cfg.load_from, cfg.work_dir)
-            take_chosen_settings(cfg, read_checkpoint(source, trusted=True))
-            cfg.load_from = source
+        if cfg.get('load_from'):
+            cfg.load_from = starting_file(cfg.load_from, cfg.work_dir)
+            model = cfg.model.get('module', cfg.model)  # `--tta` wraps it
+            take_chosen_settings(model, read_checkpoint(cfg.load_from, trusted=True))
         return super().from_cfg(cfg)
 
     def _log_env(self, env_cfg: dict) -> None:
@@ -88,10 +87,10 @@ class FineTuneRunner(Runner):
 
     @master_only
     def _finish(self, start: Choice, first: Weights, held: HeldOut, are_words: bool) -> None:
-        # The checkpoint holds the average as its model, and the raw weights only for resuming.
+        trained = {key: value.clone() for key, value in bare_model(self).state_dict().items()}
+        # A checkpoint's model is the average. The trained weights stay beside it, for resuming.
         model = [*averaged_models(self), bare_model(self)][0]
-        trained = {key: value.clone() for key, value in model.state_dict().items()}
-        best = choose(model, start, (first, trained), held.records, are_words)
+        best = choose(model, start, (first, trained), held, are_words)
         size = best.size.limits() if best.size else None
         header = describe_model(self.cfg.model, best.decoder, size, model.two_sizes)
         path = Path(self.work_dir, RESULT)
