@@ -13,16 +13,13 @@ from PIL import Image, TiffImagePlugin
 from PIL.ExifTags import Base
 
 from ..errors import InputError, needed
-from ..geometry.orientation import orient_image
+from ..geometry.orientation import orient_image, oriented_size
 from .jpeg import decode_jpeg
 from .pdf import PdfPage
 from .pixels import as_bgr, pillow_to_bgr
 
 MAX_PIXELS = 500_000_000
 IMAGE_FORMATS = ('JPEG', 'PNG', 'WEBP', 'TIFF', 'BMP', 'GIF', 'AVIF', 'JPEG2000', 'PPM')
-EXIF_ORIENTATION = 0x0112
-TIFF_SUBFILE_TYPE = 254
-TIFF_BITS = 258
 PLAIN_TIFFS = (0, 1), (1, 1), (2, 3), (6, 3)  # the colour space and samples of grey and colour
 
 
@@ -51,7 +48,7 @@ class StoredImage:
         pages, current = [0], self._image.tell()
         for index in range(1, self._image.n_frames):
             self._image.seek(index)
-            if not self._image.tag_v2.get(TIFF_SUBFILE_TYPE, 0) & 0b101:
+            if not self._image.tag_v2.get(Base.NewSubfileType, 0) & 0b101:
                 pages.append(index)
         self._image.seek(current)
         return pages
@@ -68,7 +65,7 @@ class StoredImage:
         image = self._image
         is_jpeg, is_tiff = image.format in ('JPEG', 'MPO'), image.format == 'TIFF'
         if is_tiff:
-            bits = np.max(image.tag_v2.get(TIFF_BITS, 1))
+            bits = np.max(image.tag_v2.get(Base.BitsPerSample, 1))
         else:
             bits = 16 if image.format == 'PNG' and ';16' in image.tile[0][3] else 8
         is_deep = bits > 8 and image.mode in ('RGB', 'RGBA')
@@ -95,8 +92,6 @@ class StoredImage:
 class _AnyTiff(TiffImagePlugin.TiffImageFile):
     """Also opens the header of a huge TIFF, or one in floating-point colour, for OpenCV."""
 
-    is_huge = False
-
     def _setup(self) -> None:
         tags = self.tag_v2
         size = tags.get(Base.ImageWidth, 0), tags.get(Base.ImageLength, 0)
@@ -104,13 +99,12 @@ class _AnyTiff(TiffImagePlugin.TiffImageFile):
         limit = Image.MAX_IMAGE_PIXELS or MAX_PIXELS
         self.is_huge = colours in PLAIN_TIFFS and math.prod(size) > limit
         if self.is_huge:  # Pillow would refuse it, below our own limit
-            is_on_its_side = tags.get(Base.Orientation) in (5, 6, 7, 8)
-            self._mode, self._size = 'RGB', size[::-1] if is_on_its_side else size
+            self._mode, self._size = 'RGB', oriented_size(size, _known(tags.get(Base.Orientation)))
             return
         try:
             super()._setup()
         except SyntaxError:
-            if np.max(self.tag_v2.get(TIFF_BITS, 1)) < 32:
+            if np.max(self.tag_v2.get(Base.BitsPerSample, 1)) < 32:
                 raise
             self._mode = 'RGB'
 
@@ -185,10 +179,14 @@ def _orientation(image: Image.Image) -> int:
     exif = Image.Exif()
     try:
         exif.load(image.info.get('exif') or _late_exif(image))
-        orientation = exif.get(EXIF_ORIENTATION)
+        return _known(exif.get(Base.Orientation))
     except Exception:  # Viewers show an image whose EXIF block is damaged.
         return 1
-    return int(orientation) if orientation in range(1, 9) else 1  # type: ignore[arg-type]
+
+
+def _known(orientation: Any) -> int:
+    """Take a tag that is absent, or none of the eight orientations, for upright."""
+    return int(orientation) if orientation in range(1, 9) else 1
 
 
 def _late_exif(image: Any) -> bytes:
