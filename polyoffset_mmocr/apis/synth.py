@@ -4,8 +4,9 @@ import multiprocessing
 import os
 import signal
 import threading
+from collections import deque
 from collections.abc import Generator
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing
 from functools import partial
@@ -23,7 +24,7 @@ from ..files.atomic import staged
 # Each split has indices of its own, and the held-out ones lie beyond the endless data set's.
 FIRST_INDEX = {'train': 0, 'val': 10**12, 'test': 2 * 10**12}
 MAX_IMAGES = 10**7
-_BATCH = 4096  # images asked of the workers at once, which bounds the labels held in memory
+_AHEAD = 16  # images that are asked of each worker in advance
 _worker_generator: TextImageGenerator
 
 
@@ -66,9 +67,14 @@ def _write_images(
         return
     pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(generator,))
     try:
-        for start in range(0, count, _BATCH):
-            numbers = range(start, min(start + _BATCH, count))
-            yield from pool.map(partial(_write_in_worker, root, split), numbers, chunksize=4)
+        # Only the pool may cancel its tasks. `map` does it from this thread, and on Python 3.11
+        # that crashes a pool which is just then clearing up after a killed worker.
+        running: deque[Future[bytes]] = deque()
+        for number in range(count):
+            running.append(pool.submit(_write_in_worker, root, split, number))
+            if len(running) > _AHEAD * workers:
+                yield running.popleft().result()
+        yield from (task.result() for task in running)
     except BrokenProcessPool:
         raise ChildProcessError(
             'A worker was killed. If memory ran out, use fewer workers or a smaller size.'
