@@ -32,6 +32,10 @@ def int8_graph(name: str) -> Path:
     return WEIGHTS / f'{name}_int8.onnx'
 
 
+def proofreader_weights(name: str) -> Path:
+    return WEIGHTS / f'{name}_proofreader.safetensors'
+
+
 def training_config(name: str = 'default') -> str:
     """Return the config that trained a bundled model. With no rescorer, it suits any weights."""
     return str(CONFIGS / 'polyoffset' / BUNDLED[name])

@@ -183,8 +183,7 @@ def test_half_precision_and_int8_agree_with_fp32(monkeypatch):
     int8 = Predictor(model, size=320)
     # Forced, since a CPU without bf16 instructions would compare fp32 with itself.
     monkeypatch.setattr(fast_network, 'inference_dtype', lambda device: torch.bfloat16)
-    model.bundled = None
-    half = Predictor(model.eval(), size=320)
+    half = Predictor(model.without_int8(), size=320)
     model.fast = False
     exact = Predictor(model, size=320)(image)
     for rounded in (int8(image), half(image)):

@@ -21,6 +21,7 @@ from polyoffset_mmocr.inference.mixing import mix_maps, words_of_looks
 from polyoffset_mmocr.inference.sheets import pack_sheets, tile_spans
 from polyoffset_mmocr.paths import BUNDLED
 
+BLANK = np.zeros((288, 720, 3), np.uint8)
 FONTS = [f'{matplotlib.get_data_path()}/fonts/ttf/DejaVu{name}.ttf' for name in ('Sans', 'Serif')]
 
 
@@ -99,7 +100,7 @@ def test_a_word_that_two_looks_see_comes_once_and_whole():
     whole, part = (View.at_scale(x, 1) for x in ((0, 0, 400, 256), (0, 40, 200, 256)))
     looks = [ideal_look(words[:1], whole), ideal_look(words, part)]
     looks[0].maps[:3] = looks[0].maps[:3].clip(max=2)  # the cut piece is the surer one
-    found = words_of_looks(looks, Decoder()).polygons
+    found = words_of_looks(looks, Decoder(), BLANK).polygons
     assert len(found) == 2 and min(map(iou, words, found)) > 0.9
 
 
@@ -181,4 +182,4 @@ def test_a_doubtful_word_counts_only_on_a_page(sure, found):
     words = [box(40 + 70 * (n % 10), 20 + 40 * (n // 10), 50, 20) for n in [*range(sure), 60]]
     look = ideal_look(words, View.at_scale((0, 0, 720, 288), 1))
     look.maps[:3, 120:] = look.maps[:3, 120:].clip(max=0.6)
-    assert len(words_of_looks([look], Decoder(page_bonus=0.33)).polygons) == found
+    assert len(words_of_looks([look], Decoder(page_bonus=0.33), BLANK).polygons) == found

@@ -37,8 +37,7 @@ def main() -> None:
     parser.add_argument('--models', nargs='+', choices=BUNDLED, default=list(BUNDLED))
     args = parser.parse_args()
     for name in args.models:
-        detector = load_detector(name, device='cpu')
-        detector.bundled = None
+        detector = load_detector(name, device='cpu').without_int8()
         graph = quantise(detector, {}, calibration_images(name, args.data), takes_bytes=True)
         std = detector.data_preprocessor.std.flatten().tolist()
         settings = onnx_settings(detector.parts_for_detection(), std)

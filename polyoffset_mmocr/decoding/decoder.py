@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..paths import BUNDLED
 from . import equations
 from .components import Components, trace_outline
 from .layout import ALPHAS, LAYOUT_SETTINGS, STRIDE, MapLayout, offset_distance
@@ -59,6 +60,8 @@ class Decoder:
         min_area: The smallest kernel kept, in input pixels.
         alphas, border, log_offset, outward: See ``MapLayout``. The head sets them.
         rescorer: What ``Rescorer`` takes. It changes the scores, and so the best ``score_thr``.
+        proofreader: The bundled model whose proofreader checks the words, where the image is at
+            hand. It parts text at spaces, so it does not suit a model that finds lines.
     """
 
     def __init__(
@@ -79,6 +82,7 @@ class Decoder:
         page_bonus: float = 0,
         outward: bool = True,
         split_thr: float = 0.65,
+        proofreader: str | None = None,
     ) -> None:
         if text_repr_type not in ('poly', 'quad'):
             raise ValueError(f"text_repr_type must be 'poly' or 'quad', got {text_repr_type!r}")
@@ -90,7 +94,9 @@ class Decoder:
             raise ValueError('A rescorer needs the default alphas, border and log_offset')
         if not 0 <= page_bonus < 1:
             raise ValueError(f'page_bonus must be at least 0 and below 1, got {page_bonus}')
-        self.page_bonus, self.split_thr = page_bonus, split_thr
+        if proofreader not in (None, *BUNDLED):
+            raise ValueError(f'proofreader must be one of {list(BUNDLED)}, got {proofreader!r}')
+        self.page_bonus, self.split_thr, self.proofreader = page_bonus, split_thr, proofreader
         self.rescorer = None if rescorer is None else Rescorer(rescorer)
         self.layout = MapLayout(alphas, border, log_offset, outward)
         self.text_repr_type, self.score_thr = text_repr_type, score_thr
@@ -101,10 +107,8 @@ class Decoder:
     def settings(self) -> dict[str, Any]:
         """Return the arguments that build an equal decoder, as plain data."""
         own = 'text_repr_type score_thr border_augmentation suppression nms_iou use_alphas corners'
-        settings = {
-            name: getattr(self, name)
-            for name in (*own.split(), 'follow_lines', 'page_bonus', 'min_area', 'split_thr')
-        }
+        own += ' follow_lines page_bonus min_area split_thr proofreader'
+        settings = {name: getattr(self, name) for name in own.split()}
         if self.rescorer:
             settings['rescorer'] = {name: x.tolist() for name, x in self.rescorer.arrays.items()}
         layout = {name: getattr(self.layout, name) for name in LAYOUT_SETTINGS}

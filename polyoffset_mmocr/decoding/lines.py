@@ -26,11 +26,15 @@ def edges_of(polygons: Sequence[np.ndarray], frames: WordFrames) -> list[Edges]:
 def link_words(edges: Sequence[Edges]) -> list[list[int]]:
     """Return each line's words, in reading order."""
     gaps = find_gaps(edges)
-    by_first = {word: [word] for word in range(len(edges))}
-    by_last, joined = dict(by_first), gaps.are_spaces()
-    for before, after in zip(
-        gaps.before[joined].tolist(), gaps.after[joined].tolist(), strict=True
-    ):
+    joined = gaps.are_spaces()
+    return chains(len(edges), gaps.before[joined], gaps.after[joined])
+
+
+def chains(count: int, befores: np.ndarray, afters: np.ndarray) -> list[list[int]]:
+    """Return the words in the chains that these pairs of neighbours make."""
+    by_first = {word: [word] for word in range(count)}
+    by_last = dict(by_first)
+    for before, after in zip(befores.tolist(), afters.tolist(), strict=True):
         # A ring of words stays open.
         if by_last[before] is not by_first[after]:
             line = by_last.pop(before)

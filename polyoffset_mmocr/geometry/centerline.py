@@ -3,6 +3,8 @@
 Points are complex numbers x + iy here, so that turning by an angle is one product.
 """
 
+import cmath
+
 import cv2
 import numpy as np
 
@@ -46,7 +48,7 @@ def to_complex(points: np.ndarray) -> np.ndarray:
 
 
 def to_points(numbers: np.ndarray) -> np.ndarray:
-    return np.stack([numbers.real, numbers.imag], -1).astype(np.float32)
+    return np.array(numbers[..., None], np.complex64, order='C').view(np.float32)
 
 
 def straighten(
@@ -77,23 +79,33 @@ def straighten(
 
     u = (np.arange(columns) + 0.5) / columns * (along[-1] + 2 * border) - border
     v = (np.arange(rows)[:, None] + 0.5) / rows * (1 + 2 * margin) - margin
-    grid = to_points((1 - v) * _follow(top, along, u) + v * _follow(bottom, along, u)) - 0.5
-    # remap takes no image over 32,767 pixels wide, so it gets only the part that it reads.
-    last = np.array(image.shape[1::-1]) - 1
-    x0, y0 = origin = np.clip(grid.min((0, 1)) - 2, 0, last).astype(int)
-    x1, y1 = np.clip(grid.max((0, 1)) + 3, 0, last).astype(int) + 1
-    grid -= origin
-    crop = cv2.remap(image[y0:y1, x0:x1], grid, None, cv2.INTER_CUBIC, None, cv2.BORDER_REPLICATE)
+    points = (1 - v) * follow_edge(top, along, u) + v * follow_edge(bottom, along, u)
+    crop = sample(image, to_points(points))
     if height is None:
         return crop
     interpolation = cv2.INTER_AREA if height < rows else cv2.INTER_LINEAR
     return cv2.resize(crop, (max(round(height * aspect), 1), height), interpolation=interpolation)
 
 
+def sample(image: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """Return the image's colours at (rows, columns, 2) points, whose columns are straight."""
+    grid = points - 0.5
+    # remap takes no image over 32,767 pixels wide, so it gets only the part that it reads.
+    rim = np.ascontiguousarray(grid[[0, -1]].reshape(-1, 2).T)
+    last = np.array(image.shape[1::-1]) - 1
+    x0, y0 = np.clip(rim.min(1) - 2, 0, last).astype(int).tolist()
+    x1, y1 = np.clip(rim.max(1) + 4, 1, last + 1).astype(int).tolist()
+    step = max(x1 - x0, y1 - y0) // 32767 + 1
+    grid[..., 0] -= x0
+    grid[..., 1] -= y0
+    part = image[y0:y1:step, x0:x1:step]
+    return cv2.remap(part, grid / step, None, cv2.INTER_CUBIC, None, cv2.BORDER_REPLICATE)
+
+
 def word_edges(points: np.ndarray, angle: float | None = None) -> tuple[np.ndarray, np.ndarray]:
     """Return facing points on a word's top and bottom edges, in reading order."""
-    ring, along = Ring(points), None if angle is None else np.exp(1j * np.radians(angle))
-    if len(points) > 4 and ring.length / 2 > 3 * ring.thickness > 0:
+    along = None if angle is None else np.exp(1j * np.radians(angle))
+    if len(points) > 4 and (ring := Ring(points)).length / 2 > 3 * ring.thickness > 0:
         top, bottom = _ribbon(ring)
     else:
         quad = points if len(points) == 4 else cv2.boxPoints(cv2.minAreaRect(points))
@@ -144,8 +156,8 @@ def _ribbon(ring: Ring) -> tuple[np.ndarray, np.ndarray]:
     return centre - across, centre + across
 
 
-def _follow(edge: np.ndarray, along: np.ndarray, distances: np.ndarray) -> np.ndarray:
+def follow_edge(edge: np.ndarray, along: np.ndarray, distances: np.ndarray) -> np.ndarray:
     """Interpolate along an edge, and go straight on past its ends."""
-    first, last = np.exp(1j * np.angle(np.diff(edge)[[0, -1]]))
+    first, last = (cmath.rect(1, cmath.phase(x)) for x in (edge[1] - edge[0], edge[-1] - edge[-2]))
     beyond = first * np.minimum(distances, 0) + last * np.maximum(distances - along[-1], 0)
     return np.interp(distances, along, edge) + beyond

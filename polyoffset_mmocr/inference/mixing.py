@@ -11,6 +11,7 @@ import shapely
 from ..decoding.decoder import Decoder, Words
 from ..decoding.equations import sigmoid
 from ..decoding.layout import STRIDE, MapLayout
+from ..decoding.proofreader import proofread
 from ..decoding.suppress import keep_first
 from .looks import Look, View
 
@@ -60,14 +61,17 @@ def _mix_in(look: Look, earlier: Look, weight: float, layout: MapLayout) -> None
             maps[border] += weight * (channel(border) - maps[border])
 
 
-def words_of_looks(looks: Sequence[Look], decoder: Decoder) -> Words:
-    """Decode each look, and return the words of the whole image."""
+def words_of_looks(looks: Sequence[Look], decoder: Decoder, image: np.ndarray) -> Words:
+    """Decode each look at an image, and return the words of the whole."""
     lenient = copy.copy(decoder)
     lenient.score_thr = (decoder.score_thr - decoder.page_bonus) / (1 - decoder.page_bonus)
-    polygons, scores = _settle_rivals([x.view for x in looks], [x.words(lenient) for x in looks])
-    bonus = np.interp((scores > SURE).sum(), PAGE_COUNTS, (0, decoder.page_bonus))
-    scores = scores + np.float32(bonus) * (1 - scores)
-    return Words(polygons, scores).take(np.flatnonzero(scores >= np.float32(decoder.score_thr)))
+    words = _settle_rivals([x.view for x in looks], [x.words(lenient) for x in looks])
+    bonus = np.interp((words.scores > SURE).sum(), PAGE_COUNTS, (0, decoder.page_bonus))
+    if decoder.proofreader:
+        words = proofread(words, image, decoder)
+    scores = words.scores + np.float32(bonus) * (1 - words.scores)
+    kept = np.flatnonzero(scores >= np.float32(decoder.score_thr))
+    return words._replace(scores=scores).take(kept)
 
 
 def _settle_rivals(views: Sequence[View], found: Sequence[Words]) -> Words:

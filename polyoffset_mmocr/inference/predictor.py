@@ -100,7 +100,8 @@ class Predictor:
         return text.as_lines(self.decoder.text_repr_type == 'quad') if self.lines else text
 
     def _words(self, image: np.ndarray) -> Text:
-        return arrange(words_of_looks(self.looks(image), self.decoder), self.decoder.follow_lines)
+        words = words_of_looks(self.looks(image), self.decoder, image)
+        return arrange(words, self.decoder.follow_lines)
 
     def looks(self, image: np.ndarray) -> list[Look]:
         """Run the network on an 8-bit BGR image. The first look is of the whole image."""

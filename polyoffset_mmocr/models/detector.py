@@ -1,5 +1,6 @@
 """The detector."""
 
+import copy
 from collections.abc import Sequence
 from importlib.util import find_spec
 from typing import Any
@@ -38,8 +39,8 @@ class PolyOffset(SingleStageTextDetector):
         two_sizes: Whether to add the second look to the preprocessor's fixed ``size``.
         frozen_norm: Whether batch normalisation keeps its statistics in training, which small
             batches would spoil.
-        bundled: The name of a bundled model. While the weights are that model's, a CPU detects
-            with its int8 graph.
+        bundled: The name of a bundled model. While the weights are that model's, its proofreader
+            checks the words, and a CPU detects with its int8 graph.
     """
 
     def __init__(
@@ -88,7 +89,7 @@ class PolyOffset(SingleStageTextDetector):
     ) -> list[TextDetDataSample]:
         """Detect in BGR images, or in a batch that a stock pipeline has resized and normalised."""
         if isinstance(inputs, Tensor):
-            network, maps = self._network(from_tensors=True), []
+            network, maps = self._network(self._fresh(), from_tensors=True), []
             for image, sample in zip(inputs, data_samples, strict=True):
                 height, width = sample.get('img_shape', image.shape[1:])[:2]
                 maps.append(network.maps(image[None, :, :height, :width]))
@@ -103,26 +104,35 @@ class PolyOffset(SingleStageTextDetector):
         """Return what a ``Predictor`` needs, with the weights as they are now."""
         size = self.data_preprocessor.size
         size = None if size is None else SizeRule.of(size)
-        return ModelParts(self._network(), self.det_head.postprocessor, size, self.two_sizes)
+        frozen, decoder = self._fresh(), self.det_head.postprocessor
+        # Not in the config: those that inherit from it may have been trained to find lines.
+        if self.bundled and frozen.are_bundled:
+            decoder = copy.copy(decoder)
+            decoder.proofreader = self.bundled
+        return ModelParts(self._network(frozen), decoder, size, self.two_sizes)
 
-    def _network(self, from_tensors: bool = False) -> Any:
+    def without_int8(self) -> 'PolyOffset':
+        """Go on detecting as now, but with the float network."""
+        self.det_head.postprocessor, self.bundled = self.parts_for_detection().decoder, None
+        return self.train(self.training)
+
+    def _fresh(self) -> '_Frozen':
+        if self._frozen is None or self._frozen.is_stale():
+            self._frozen = _Frozen(self)
+        return self._frozen
+
+    def _network(self, frozen: '_Frozen', from_tensors: bool = False) -> Any:
         mean, std = self.data_preprocessor.mean, self.data_preprocessor.std
         if self.training or not self.fast:
             return TorchNetwork(self.network(), mean, std, fast=False)
-        if self._frozen is None or self._frozen.is_stale():
-            self._frozen = _Frozen(self)
-        networks = self._frozen.networks
-        if from_tensors not in networks:
-            int8 = None if from_tensors else self._int8_network()
-            networks[from_tensors] = int8 or TorchNetwork(self.network(), mean, std)
-        return networks[from_tensors]
-
-    def _int8_network(self) -> Network | None:
-        on_cpu = self.data_preprocessor.mean.device.type == 'cpu'
-        if self.bundled and on_cpu and find_spec('onnxruntime'):
-            is_unchanged = has_weights(self, pretrained(self.bundled)[1])
-            return load_onnx(int8_graph(self.bundled)).network if is_unchanged else None
-        return None
+        if from_tensors not in frozen.networks:
+            has_graph = frozen.are_bundled and find_spec('onnxruntime')
+            frozen.networks[from_tensors] = (
+                load_onnx(int8_graph(self.bundled)).network
+                if self.bundled and has_graph and mean.device.type == 'cpu' and not from_tensors
+                else TorchNetwork(self.network(), mean, std)
+            )
+        return frozen.networks[from_tensors]
 
     def train(self, mode: bool = True) -> 'PolyOffset':
         self._frozen = None
@@ -149,9 +159,11 @@ def with_two_sizes(module: dict) -> PolyOffset:
 class _Frozen:
     """The fast copies of a network, which can tell when the original's weights were written."""
 
-    def __init__(self, network: nn.Module) -> None:
+    def __init__(self, detector: PolyOffset) -> None:
         self.networks: dict[bool, Network] = {}
-        tensors = (*network.parameters(), *network.buffers())
+        name = detector.bundled
+        self.are_bundled = name is not None and has_weights(detector, pretrained(name)[1])
+        tensors = (*detector.parameters(), *detector.buffers())
         self._tensors = [x for x in tensors if x.is_floating_point() and not x.is_inference()]
         self._state = self._read_state()
 

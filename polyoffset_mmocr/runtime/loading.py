@@ -9,6 +9,7 @@ from mmengine.model import revert_sync_batchnorm
 from mmengine.registry import init_default_scope
 from mmocr.registry import MODELS
 
+from ..decoding.decoder import Decoder
 from ..decoding.layout import LAYOUT_SETTINGS
 from ..errors import InputError
 from ..paths import BUNDLED, is_bundled, pretrained, training_config
@@ -23,10 +24,10 @@ DETECTION_SETTINGS = (
 )
 CHOSEN_SETTINGS = {  # each with its value in a model that does not set it
     'data_preprocessor.size': None,
-    'det_head.postprocessor.score_thr': 0.7,
-    'det_head.postprocessor.rescorer': None,
-    'det_head.postprocessor.page_bonus': 0,
-    'det_head.postprocessor.split_thr': 0.65,
+    **{
+        f'det_head.postprocessor.{name}': getattr(Decoder(), name)
+        for name in ('score_thr', 'rescorer', 'proofreader', 'page_bonus', 'split_thr')
+    },
 }
 STOCK_DETECTORS = ('SingleStageTextDetector', 'DBNet', 'PSENet', 'PANet', 'TextSnake', 'FCENet')
 

@@ -150,10 +150,10 @@ def load_weights(module: nn.Module, weights: Weights, name: str = 'The weights')
 
 
 def has_weights(module: nn.Module, source: str | os.PathLike) -> bool:
-    """Tell whether a module on the CPU holds exactly the weights of a file."""
+    """Tell whether a module holds exactly the weights of a file."""
     weights = read_weights(source)
     return all(
-        key in weights and torch.equal(tensor, weights[key].to(tensor.dtype))
+        key in weights and torch.equal(tensor, weights[key].to(tensor))
         for key, tensor in module.state_dict().items()
         if tensor.is_floating_point()
     )

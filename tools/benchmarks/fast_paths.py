@@ -51,7 +51,7 @@ def build(path: str, args: argparse.Namespace, scratch: Path) -> Callable:
         stock = detectors.TextDetInferencer(detector.cfg, device=args.device)
         stock.model = detector
         return stock
-    detector.fast, detector.bundled = path == 'torch', None
+    detector.without_int8().fast = path == 'torch'
     return PolyOffsetInferencer(detector, **options)
 
 

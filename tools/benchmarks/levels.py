@@ -41,6 +41,8 @@ def variants(decoder: Any, merge_only: bool) -> dict[str, Any]:
     changes: dict[str, dict] = {'merge': {}}
     if decoder.rescorer:
         changes['no rescorer'] = dict(rescorer=None)
+    if decoder.proofreader:
+        changes['no proofreader'] = dict(proofreader=None)
     if not merge_only:
         changes['no border'] = dict(border_augmentation=False)
         changes |= {f'alpha {alpha}': dict(use_alphas=[alpha]) for alpha in decoder.layout.alphas}
@@ -59,7 +61,7 @@ def scorers(
         truth = true_words(record, PROTOCOLS['icdar2015'])
         looks = predictor.looks(image)
         for name, decoder in decoders.items():
-            found = arrange(words_of_looks(looks, decoder), decoder.follow_lines)
+            found = arrange(words_of_looks(looks, decoder, image), decoder.follow_lines)
             samples[name].append(Sample(*truth, found.polygons, found.scores))
     return {name: Scorer(found) for name, found in samples.items()}
 
@@ -81,7 +83,7 @@ def run(args: argparse.Namespace) -> None:
             threshold = thresholds.get((size, name), own)
             precision, recall, hmean, _ = scorer.score(threshold)
             print(
-                f'{args.data.name} {split:4} size {size or "default":7} {name:11}',
+                f'{args.data.name} {split:4} size {size or "default":7} {name:14}',
                 f'at {threshold:.2f}: P {precision:.1%} R {recall:.1%} F {hmean:.1%}',
                 "(at the config's {3:.2f}: P {0:.1%} R {1:.1%} F {2:.1%})".format(
                     *scorer.score(own)

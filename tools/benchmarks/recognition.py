@@ -67,7 +67,7 @@ def run(args: argparse.Namespace) -> None:
         looks = predictor.looks(image)
         for corners, group in samples.items():
             predictor.decoder.corners = corners
-            group.append(labelled.sample(*words_of_looks(looks, predictor.decoder)))
+            group.append(labelled.sample(*words_of_looks(looks, predictor.decoder, image)))
             overlaps = measure(group[-1:], True)
             hits = iou(overlaps) > 0.5
             pairs = dict(zip(overlaps.word[hits], overlaps.detection[hits], strict=True))

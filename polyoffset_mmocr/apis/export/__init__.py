@@ -50,7 +50,7 @@ def export(
     rescorer = detector.det_head.postprocessor.rescorer
     if rescorer and rescorer.path and _is_same_file(Path(rescorer.path), path):
         raise InputError(f"{out} is the model's rescorer. Choose another name.")
-    detector.bundled = None  # the float network is the one to export, and to compare with
+    detector.without_int8()  # the float network is the one to export, and to compare with
     predictor = Predictor(detector, **options)
     parts = ModelParts(predictor.network, predictor.decoder, predictor.size, predictor.two_sizes)
     if path.suffix == '.onnx':

@@ -187,7 +187,10 @@ class FontBook:
             return 'latin'
         return rng.choices(list(self.faces), [SCRIPTS[name].share for name in self.faces])[0]
 
+    def pick_face(self, rng: Random, name: str, use: Use) -> Face:
+        return rng.choices(self.faces[name], cum_weights=self._odds[name, use])[0]
+
     def pick(self, rng: Random, name: str, use: Use) -> tuple[Script, hb.Font]:
         """Return the script of this name, and a font of it that suits the use."""
-        face = rng.choices(self.faces[name], cum_weights=self._odds[name, use])[0]
+        face = self.pick_face(rng, name, use)
         return SCRIPTS[name], open_font(face.path, face.index)

@@ -71,13 +71,17 @@ class Typeface:
         self.tracking = 0 if self.script.joined else tracking or 0
         # A gap between words must stay wider than those between letters.
         gap += 1.5 * max(self.tracking, 0)
-        self.space = math.ceil(gap * em * stretch) * self.script.spaced
-        self.snaps = 11 < em < 22 and not self.script.joined and rng.random() < 0.3  # as on screens
+        # Screens put each glyph on whole pixels, and hinting moves it by up to half a pixel more.
+        self.snaps = 10 < em < 22 and not self.script.joined and rng.random() < 0.55
+        self.hinting = self.snaps * rng.uniform(0, 0.5)
+        space = gap * em * stretch
+        self.space = (max(space, 2.2) if self.snaps else math.ceil(space)) * self.script.spaced
         self.wobble = {'hand': 0.04, 'mono': rng.choice((0, 0, 0.012))}.get(use, 0)
         self.wobble *= not self.script.joined
         self.gain = rng.choice((1, rng.uniform(1, 1.7)))  # ink spreads
         self.cells = rng.randint(11, 15) * self.script.intricacy**2 if dots else 0  # to the em
         self._words: dict[int, str] = {}
+        self._hints: dict[int, float] = {}
         self._stamps: dict[str, _Stamp | None] = {}
 
     def word(self) -> str:
@@ -105,14 +109,17 @@ class Typeface:
 
     def _draw(self, run: Run, em: float, stretch: float) -> _Stamp:
         moves, inks = [], []
-        for (x, y), (left, top, right, bottom) in zip(run.origins, run.boxes, strict=True):
+        phase = self.rng.uniform(-0.5, 0.5)
+        for glyph, (x, y), own in zip(run.glyphs, run.origins, run.boxes, strict=True):
+            left, top, right, bottom = own
             tall, drop = em, 0.0
             if self.wobble:
                 tall *= 1 + self.rng.gauss(0, 1.5 * self.wobble)
                 drop = self.rng.gauss(0, self.wobble) * em
             wide = em * stretch
             if self.snaps:
-                shift = round(x * wide) / wide - x
+                hint = self._hints.setdefault(glyph, self.hinting * self.rng.uniform(-1, 1))
+                shift = (round(x * wide + phase) + hint) / wide - x
                 x, left, right = x + shift, left + shift, right + shift
             moves.append((wide / UNITS, 0, 0, -tall / UNITS, x * wide, y * tall + drop))
             inks.append((left * wide, top * tall + drop, right * wide, bottom * tall + drop))
@@ -150,7 +157,8 @@ class Typeface:
 
     def _extend(self, row: _Row, text: str, width: float) -> bool:
         """Add a word to the row, if the font has it and it fits."""
-        pen = row[-1][0] + row[-1][1].advance + self.space if row else 0
+        space = int(self.space + self.rng.random())
+        pen = row[-1][0] + row[-1][1].advance + space if row else 0
         stamp = self._stamp(text)
         if not stamp or pen + stamp.advance > width:
             return False

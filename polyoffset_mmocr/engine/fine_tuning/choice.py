@@ -82,11 +82,10 @@ def best_threshold(scorer: Scorer, usual: float) -> float:
 def _candidates(
     model: Any, start: Choice, share: float, records: Sequence[dict], are_words: bool
 ) -> Iterator[Choice]:
-    # The second look and the rescorer were made for words.
-    decoders = [start.decoder]
+    # The second look, the rescorer and the proofreader were made for words.
     sizes = [start.size] if are_words or start.size else [None, SizeRule()]
-    if not are_words:
-        decoders.append(_with(start.decoder, rescorer=None))
+    plain = _with(start.decoder, proofreader=None)
+    decoders = [start.decoder, plain] if are_words else [plain, _with(plain, rescorer=None)]
     lenient = [_with(decoder, score_thr=LOWEST_THRESHOLD) for decoder in decoders]
     for size in sizes:
         predictor = Predictor(model, size=size)

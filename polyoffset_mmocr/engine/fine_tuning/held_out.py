@@ -74,11 +74,11 @@ def scorers(
     """Run the network once on each image, and return a scorer for each way of decoding."""
     samples: list[list[Sample]] = [[] for _ in decoders]
     for record in records:
-        looks = predictor.looks(read_image(record['img_path'], record.get('orientation', 1)))
-        words = record.get('instances', [])
+        image = read_image(record['img_path'], record.get('orientation', 1))
+        looks, words = predictor.looks(image), record.get('instances', [])
         truth = [x['polygon'] for x in words], [x.get('ignore', False) for x in words]
         for own, decoder in zip(samples, decoders, strict=True):
-            found = arrange(words_of_looks(looks, decoder), decoder.follow_lines)
+            found = arrange(words_of_looks(looks, decoder, image), decoder.follow_lines)
             own.append(Sample(*truth, found.polygons, found.scores))
     return list(map(Scorer, samples))
 

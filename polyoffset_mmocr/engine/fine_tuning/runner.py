@@ -110,7 +110,7 @@ class FineTuneRunner(Runner):
     def _store_settings(self, best: Choice) -> None:
         """Make the last checkpoint and the config beside it the chosen model, too."""
         decoder = self.cfg.model.det_head.postprocessor
-        decoder.score_thr = best.decoder.score_thr
+        decoder.score_thr, decoder.proofreader = best.decoder.score_thr, best.decoder.proofreader
         if best.decoder.rescorer is None:
             decoder.rescorer = None
         self.cfg.model.data_preprocessor.size = best.size.limits() if best.size else None
