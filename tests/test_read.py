@@ -12,9 +12,16 @@ from model_parts import iou
 from PIL import Image, ImageDraw, ImageFont
 from safetensors.torch import save_file
 
-from polyoffset_mmocr import PolyOffsetInferencer, PolyOffsetOCRInferencer, Reader, pretrained
+from polyoffset_mmocr import (
+    PolyOffsetInferencer,
+    PolyOffsetOCRInferencer,
+    Predictor,
+    Reader,
+    pretrained,
+)
 from polyoffset_mmocr.apis.evaluate import evaluate
 from polyoffset_mmocr.cli import run
+from polyoffset_mmocr.inference.recogniser import Recognition
 
 TEXT = 'Fresh bread today\nTotal 16108.60\nThank you\n'
 MMOCR_CONFIGS = Path(mmocr.__file__).parent / '.mim' / 'configs'
@@ -50,6 +57,25 @@ def test_one_word_that_is_upside_down_among_upright_ones_is_read(reader, page):
     text = reader(np.vstack([image, np.array(word.rotate(180))]))
     assert str(text) == f'{TEXT}Restaurant\n'
     assert np.cos(np.radians(text.angles[-1])) < -0.99
+
+
+def test_a_doubtful_mark_is_kept_if_it_reads_surely(reader, page):
+    strict, asked = Reader(device='cpu'), Reader(device='cpu', score_thr=1)
+    strict.decoder.score_thr = 1  # every word is now a doubtful mark
+    assert str(strict(page)) == TEXT and str(asked(page)) == ''
+    strict.recogniser = lambda crops: [Recognition('unclear', 0.9) for _ in crops]
+    assert not strict(page).polygons
+
+
+def test_an_unsure_word_is_read_again_with_a_tighter_crop(page):
+    word = np.array(page)[20:80, 10:125]
+    (crop,) = Predictor(device='cpu')(word).crops(word)
+
+    def recogniser(crops):
+        tight, loose = Recognition('tight', 0.99), Recognition('loose', 0.9)
+        return [tight if len(x) < len(crop) else loose for x in crops]
+
+    assert Reader(device='cpu', recogniser=recogniser)(word).texts == ['tight']
 
 
 def test_read_writes_text_for_each_page_and_names_what_it_cannot_open(

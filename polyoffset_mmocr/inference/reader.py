@@ -1,15 +1,17 @@
 """From an image to its text: a ``Predictor`` with a recogniser after it."""
 
+import copy
 import dataclasses
 import re
 from typing import Any
 
 import numpy as np
 
-from ..decoding.text import Text
+from ..decoding.text import Text, arrange
 from ..geometry.centerline import straighten
 from ..geometry.orientation import inverse_orientation, orient_image, orient_points
 from ..geometry.word_frames import WordFrames
+from .mixing import words_of_looks
 from .predictor import Predictor
 from .recogniser import RapidRecogniser, Recogniser, Recognition
 
@@ -18,7 +20,8 @@ PRINT_WORDS = 20  # with fewer, an image is taken for signs, whose words read be
 _TOKEN = re.compile(r'[\u3000-\u9fff]|[^\s\u3000-\u9fff]+')
 TRIAL_WORDS = 6
 CLEARLY_BETTER = 0.05  # in the recogniser's mean score
-DOUBTFUL = 0.8
+DOUBTFUL, SURE = 0.8, 0.95  # scores of a reading
+LEAST_SCORE = 0.4  # of a mark that counts as a word if it is read surely
 # The EXIF orientation that sets a page upright, by the angle in which its text reads.
 _UPRIGHT = {0: 1, 90: 8, 180: 3, 270: 6}
 
@@ -35,13 +38,30 @@ class Reader(Predictor):
     def __init__(self, *args: Any, recogniser: Recogniser | None = None, **options: Any) -> None:
         super().__init__(*args, **options)
         self.recogniser = recogniser or RapidRecogniser(options.get('device'))
+        # Other recognisers are sure of almost anything.
+        self._tries_marks = recogniser is None and options.get('score_thr') is None
+
+    def _unread(self, image: np.ndarray) -> Text:
+        """Detect the words. Among signs, add the doubtful marks that can be read."""
+        looks, lenient = self.looks(image), copy.copy(self.decoder)
+        words = words_of_looks(looks, self.decoder, image)
+        if self._tries_marks and len(words.polygons) < PRINT_WORDS:
+            lenient.score_thr, lenient.page_bonus = min(LEAST_SCORE, lenient.score_thr), 0
+            words = words_of_looks(looks, lenient, image)
+            kept = words.scores >= self.decoder.score_thr
+            marks = np.flatnonzero(~kept)
+            marks = marks[np.argsort(-words.scores[marks])[:PRINT_WORDS]]
+            readings = self.recogniser([straighten(image, words.polygons[x]) for x in marks])
+            kept[marks] = [x.score >= SURE and len(x.text.strip()) > 1 for x in readings]
+            words = words.take(np.flatnonzero(kept))
+        return arrange(words, self.decoder.follow_lines)
 
     def _words(self, image: np.ndarray) -> Text:
-        text = super()._words(image)
+        text = self._unread(image)
         angle, known = self._page_angle(image, text)
         if angle:
             image = orient_image(image, _UPRIGHT[angle])
-            text = super()._words(image)
+            text = self._unread(image)
         if len(text.polygons) >= PRINT_WORDS and getattr(self.recogniser, 'reads_lines', False):
             texts = self._read_by_lines(image, text)
         else:
@@ -57,7 +77,7 @@ class Reader(Predictor):
     def _read_by_words(
         self, image: np.ndarray, text: Text, known: dict[int, Recognition]
     ) -> list[str]:
-        """Read each word, and turn round those that read clearly better upside down."""
+        """Read each word. If that leaves doubt, try it upside down, and then with no margin."""
         crops = text.crops(image)
         unread = [index for index in range(len(crops)) if index not in known]
         readings = known | dict(
@@ -71,6 +91,10 @@ class Reader(Predictor):
             if is_sure and len(reading.text.strip()) > 1:
                 readings[index] = reading
                 text.angles[index] += 180
+        unsure = [index for index, reading in readings.items() if reading.score < SURE]
+        tight = [straighten(image, text.polygons[x], None, 0, text.angles[x]) for x in unsure]
+        for index, reading in zip(unsure, self.recogniser(tight), strict=True):
+            readings[index] = max(readings[index], reading, key=lambda x: x.score)
         return [readings[index].text.strip() for index in range(len(crops))]
 
     def _read_by_lines(self, image: np.ndarray, text: Text) -> list[str]:
