@@ -85,7 +85,10 @@ def _candidates(
     # The second look, the rescorer and the proofreader were made for words.
     sizes = [start.size] if are_words or start.size else [None, SizeRule()]
     plain = _with(start.decoder, proofreader=None)
-    decoders = [start.decoder, plain] if are_words else [plain, _with(plain, rescorer=None)]
+    if are_words:
+        decoders = [start.decoder, plain] if start.decoder.proofreader else [plain]
+    else:
+        decoders = [plain, _with(plain, rescorer=None)] if plain.rescorer else [plain]
     lenient = [_with(decoder, score_thr=LOWEST_THRESHOLD) for decoder in decoders]
     for size in sizes:
         predictor = Predictor(model, size=size)
