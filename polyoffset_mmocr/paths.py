@@ -32,8 +32,8 @@ def int8_graph(name: str) -> Path:
     return WEIGHTS / f'{name}_int8.onnx'
 
 
-def proofreader_weights(name: str) -> Path:
-    return WEIGHTS / f'{name}_proofreader.safetensors'
+def proofreader_weights(name: str, kind: str) -> Path:
+    return WEIGHTS / f'{name}_proofreader_{kind}.safetensors'
 
 
 def training_config(name: str = 'default') -> str:

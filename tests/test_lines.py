@@ -86,6 +86,12 @@ def test_a_short_word_follows_its_line(degrees):
     assert text.crops(np.zeros((200, 200, 3), np.uint8))[2].shape[:2] == (24, 11)
 
 
+@pytest.mark.parametrize(('height', 'angle'), [(22, 0), (50, 90)])
+def test_a_narrow_mark_is_a_word_on_its_side_only_if_it_is_taller_than_the_line(height, angle):
+    text = arranged([[box(100, 0, 200, 20)], [box(230, 0, height / 2.5, height)]])
+    assert text.angles[text.scores == 1] == pytest.approx([angle], abs=0.1)
+
+
 def test_a_lone_character_stands_upright_and_a_tilted_word_stays():
     assert arranged([[box(0, 0, 50, 48, 35)]]).angles == pytest.approx([0])
     assert arranged([[box(0, 0, 90, 50, 35)]]).angles == pytest.approx([35], abs=0.1)

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from importlib.util import find_spec
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from model_parts import box, iou
-from PIL import ImageFont
+from PIL import Image, ImageFont
 from safetensors.numpy import load_file
 from test_second_look import FONTS, rendered
 from tiny_training import TOOLS
@@ -20,8 +21,9 @@ from proofreading.training import Network
 from polyoffset_mmocr import Predictor
 from polyoffset_mmocr.apis.export import export
 from polyoffset_mmocr.decoding.decoder import Decoder, Words
+from polyoffset_mmocr.decoding.judgement import sign_gains
 from polyoffset_mmocr.decoding.proofreader import proofread
-from polyoffset_mmocr.decoding.strip_network import standardise, strip_logits
+from polyoffset_mmocr.decoding.strip_network import NETWORKS, standardise, strip_logits
 from polyoffset_mmocr.geometry.strips import ROWS, Strip
 from polyoffset_mmocr.paths import BUNDLED, proofreader_weights
 from polyoffset_mmocr.runtime.loading import load_detector
@@ -73,6 +75,25 @@ def test_a_place_without_text_loses_its_score(name):
     assert checked([np.float32(box(150, 45, 226, 36)).ravel()], bricks, name).scores < 0.7
 
 
+@pytest.mark.parametrize('name', BUNDLED)
+def test_a_letter_whose_box_stands_on_a_corner_is_judged_upright(name):
+    image, (own,) = line('G', 120)
+    (x, y), side = own.reshape(-1, 2).mean(0), own[5] - own[1]
+    assert checked([np.float32(box(x, y, side, side - 2, 42)).ravel()], image, name).scores > 0.8
+
+
+def test_a_doubtful_word_gains_from_sure_ones_beside_it_and_hopeless_marks_change_nothing():
+    def gain(*others):
+        outlines = [np.float32(box(50, 50, 80, 20)), *(np.float32(x) for x, _ in others)]
+        scores = np.array([0.7, *(score for _, score in others)])
+        return sign_gains(outlines, scores, np.full(len(scores), 4))[0]
+
+    near, far, huge = box(140, 50, 80, 20), box(900, 900, 80, 20), box(300, 50, 400, 200)
+    assert gain((near, 0.95)) > gain() + 0.05
+    for other in ((far, 0.95), (huge, 0.95), (near, 0.3)):
+        assert gain(other) == pytest.approx(gain(), abs=0.001)
+
+
 def test_quads_stay_quads():
     image, (first, second) = line('hidden behind')
     found = checked([between(first[0], second[2], first)], image, text_repr_type='quad')
@@ -106,17 +127,19 @@ def test_a_strip_of_a_word_wider_than_opencv_can_sample():
     assert len(pixels) == ROWS and pixels.mean() == pytest.approx(127.5, abs=1)
 
 
-def test_the_arrays_compute_what_was_trained():
+@pytest.mark.parametrize('kind', NETWORKS)
+def test_the_arrays_compute_what_was_trained(kind):
     torch.manual_seed(0)
-    network, rng = Network(), np.random.default_rng(0)
+    network, rng = Network(kind), np.random.default_rng(0)
     strips = [rng.integers(0, 256, (ROWS, columns, 3), np.uint8) for columns in (40, 120)]
     ribbon = torch.from_numpy(np.concatenate([standardise(x) for x in strips]))
     for _ in range(30):  # so that the norms have statistics to fold
         network(ribbon)
     arrays = {name: x.astype(np.float32) for name, x in network.arrays().items()}
-    logits = strip_logits(arrays, strips)
+    logits = strip_logits(kind, arrays, strips)
     assert [len(x) for x in logits] == [10, 30]
-    assert np.concatenate(logits) == pytest.approx(network(ribbon).detach().numpy(), abs=0.02)
+    expected = network(ribbon)[:, :2].detach().numpy()
+    assert np.concatenate(logits) == pytest.approx(expected, abs=0.02)
 
 
 def test_it_goes_with_the_bundled_weights_and_not_with_their_config(tmp_path):
@@ -134,13 +157,19 @@ def test_only_bundled_proofreaders_can_be_named():
         Decoder(proofreader='../other')
 
 
+@pytest.mark.skipif(not hasattr(torch.optim, 'Muon'), reason='The tool needs torch 2.9')
 def test_the_tool_writes_arrays_like_the_bundled_ones(tmp_path):
     def run(*arguments):
         subprocess.run([sys.executable, TOOLS / 'fit_proofreader.py', *arguments], check=True)
 
-    for kind in ('screens', 'pages'):
-        run('cut', kind, '--count=2', '--fonts', *FONTS, '--out', tmp_path / kind)
-    out = tmp_path / 'new.safetensors'
-    run('train', f'{tmp_path}/screens=1', f'{tmp_path}/pages=1', '--minutes=0.01', '--out', out)
-    new, bundled = load_file(out), load_file(proofreader_weights('small'))
+    Image.fromarray(line('behind the building')[0]).save(tmp_path / 'a.jpg')
+    (tmp_path / 'gt_a.txt').write_text('30,35,130,35,130,65,30,65,behind\n')
+    kinds, out = ('screens', 'pages', 'signs', 'glyphs', 'photos'), tmp_path / 'new.safetensors'
+    sources = '--fonts', *FONTS, '--icon-fonts', FONTS[0], '--labels', tmp_path
+    for kind in kinds[: None if find_spec('rapidocr') else -1]:
+        run('cut', kind, '--count=2', *sources, '--out', tmp_path / 'strips' / kind)
+    shares = [f'{folder}=1' for folder in (tmp_path / 'strips').iterdir()]
+    run('train', 'signs', *shares, '--minutes=0.01', '--out', out)
+    new, bundled = load_file(out), load_file(proofreader_weights('small', 'signs'))
     assert {k: x.shape for k, x in new.items()} == {k: x.shape for k, x in bundled.items()}
+    assert all(np.isfinite(x).all() for x in new.values())

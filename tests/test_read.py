@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from mmengine import Config
 from mmocr.apis import MMOCRInferencer, TextDetInferencer, TextRecInferencer
-from model_parts import iou
+from model_parts import box, iou
 from PIL import Image, ImageDraw, ImageFont
 from safetensors.torch import save_file
 
@@ -21,7 +21,10 @@ from polyoffset_mmocr import (
 )
 from polyoffset_mmocr.apis.evaluate import evaluate
 from polyoffset_mmocr.cli import run
+from polyoffset_mmocr.decoding.decoder import Words
+from polyoffset_mmocr.decoding.text import arrange
 from polyoffset_mmocr.inference.recogniser import Recognition
+from polyoffset_mmocr.inference.transcribe import read_lines
 
 TEXT = 'Fresh bread today\nTotal 16108.60\nThank you\n'
 MMOCR_CONFIGS = Path(mmocr.__file__).parent / '.mim' / 'configs'
@@ -57,6 +60,37 @@ def test_one_word_that_is_upside_down_among_upright_ones_is_read(reader, page):
     text = reader(np.vstack([image, np.array(word.rotate(180))]))
     assert str(text) == f'{TEXT}Restaurant\n'
     assert np.cos(np.radians(text.angles[-1])) < -0.99
+
+
+@pytest.mark.parametrize('degrees', [90, 270])
+@pytest.mark.parametrize('word', ['OF', 'CITY'])
+def test_a_short_word_on_its_side_among_upright_ones_is_read(reader, page, word, degrees):
+    sign = Image.new('RGB', (240, 100), 'white')
+    ImageDraw.Draw(sign).text((80, 30), word, 'black', ImageFont.load_default(32))
+    text = reader(np.hstack([page, sign.rotate(degrees, expand=True)]))
+    assert sorted(text.texts) == sorted([*TEXT.split(), word])
+    assert np.cos(np.radians(text.angles[text.texts.index(word)] + degrees)) > 0.95
+
+
+def two_words(first_length, second_length):
+    words = [box(first_length / 2, 20, first_length, 20)]
+    words += [box(first_length + 4 + second_length / 2, 20, second_length, 20)]
+    return arrange(Words([np.float32(x).ravel() for x in words], np.ones(2, np.float32)))
+
+
+@pytest.mark.parametrize(
+    ('line', 'chance', 'score', 'texts'),
+    [
+        ('HOMECARE', 0.01, 0.99, ['HOME', 'CARE']),
+        ('16108.60', 0.0001, 0.99, ['16108.60', '']),
+        ('HOME!?!?', 0.01, 0.99, ['HOME!?!?', '']),
+        ('HOMECARE', 0.01, 0.9, []),
+    ],
+)
+def test_a_line_is_parted_where_the_detector_and_the_recogniser_allow(line, chance, score, texts):
+    reading = Recognition(line, score, (np.arange(8) + 0.5) / 8, [chance] * 8)
+    read = read_lines(lambda _: [reading], np.zeros((40, 200, 3), np.uint8), two_words(90, 80))
+    assert list(read.values()) == texts
 
 
 def test_a_doubtful_mark_is_kept_if_it_reads_surely(reader, page):

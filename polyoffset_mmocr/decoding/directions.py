@@ -15,6 +15,8 @@ from ..geometry.word_frames import WordFrames
 # The aspects from which a word shows its own direction: along most of the text, and across it.
 LONG, LONG_AND_ACROSS = 2, 3.2
 ROUND = 1.45  # the aspect under which a word's tilt may be chance
+# A narrow mark that is this much taller than the line beside it is a word on its side.
+NARROW, TALLER = 1.75, 1.4
 SLIGHT_TILT = np.radians(12)
 REACH = 12  # in heights
 PAGE_WORDS = 8  # this many long words give a direction to a short one at any distance
@@ -44,6 +46,8 @@ def follow_long_words(polygons: Sequence[np.ndarray]) -> tuple[WordFrames, np.nd
         tilt = np.abs(np.angle((direction[own] / direction[nearest]) ** 4)) / 4
         follows = is_near & (size < 3.5) & ((aspect[own] < ROUND) | (tilt < 2 * SLIGHT_TILT))
         wanted[own[follows]] = direction[nearest[follows]]
+        is_across = np.abs((wanted[own] / direction[own]).real) < np.sqrt(0.5)
+        long = np.r_[long, own[is_across & (aspect[own] > NARROW) & (size > TALLER)]]
     wanted[long] = direction[long]
     # A kernel is rounded, so its sides along the new axes are those of the ellipse in its box.
     turn = wanted / direction

@@ -16,6 +16,7 @@ from ..paths import proofreader_weights
 from .decoder import Decoder, Words
 from .directions import follow_long_words
 from .equations import sigmoid
+from .judgement import LIKELY, page_gains, sign_gains
 from .lines import chains, edges_of, line_outline
 from .links import find_gaps
 from .strip_network import strip_logits
@@ -25,17 +26,18 @@ TOUCHING = 0.15  # the widest gap, in heights, that may lie within a word
 LONGEST_RUN = 8  # words, since a longer line may bend
 # The logits of a space above which a word is parted, and below which two are joined. Between
 # them, the detector's opinion stands.
-PART, JOIN = 1.0, -3.0
+PART, JOIN = 0.5, -2.0
 END = 2  # steps at each end of a word, in which it is not parted
-USUAL_LEGIBILITY, LEGIBILITY_WEIGHT = 0.85, 0.3
 BATCH = 32  # runs
+MANY = 64  # words, from which an image is taken for a page, and gets the quicker network
 
 Run = list[int]  # words that touch, in reading order
 
 
 @functools.cache
-def _arrays(name: str) -> dict[str, np.ndarray]:
-    return {key: x.astype(np.float32) for key, x in load_file(proofreader_weights(name)).items()}
+def _arrays(name: str, kind: str) -> dict[str, np.ndarray]:
+    stored = load_file(proofreader_weights(name, kind))
+    return {key: x.astype(np.float32) for key, x in stored.items()}
 
 
 def proofread(words: Words, image: np.ndarray, decoder: Decoder) -> Words:
@@ -45,13 +47,19 @@ def proofread(words: Words, image: np.ndarray, decoder: Decoder) -> Words:
     proof = _Proof(words, image, decoder)
     runs = sorted(proof.runs(), key=lambda run: words.scores[run].min())
     # The most doubtful come first. Once a batch is faultless, the rest of a page is left as it is.
+    count = BATCH if proof.kind == 'pages' else len(runs)
     while runs:
-        batch, runs = runs[:BATCH], runs[BATCH:]
+        batch, runs = runs[:count], runs[count:]
         if not proof.check(batch) and words.scores[batch[-1]].min() >= SURE:
             break
-    unchecked = [(words.polygons[x], words.scores[x]) for run in runs for x in run]
-    polygons, scores = zip(*proof.found, *unchecked, strict=True)
-    return Words([x.ravel() for x in polygons], np.array(scores, np.float32))
+    outlines, scores, legibility = zip(*proof.found, strict=True)
+    own, logits = np.array(scores), np.array(legibility)
+    gains = page_gains(logits) if proof.kind == 'pages' else sign_gains(outlines, own, logits)
+    # Sure words do not all reach 1, which would lose their order.
+    own += gains.clip(-own, (1 - own) / 2)
+    unchecked = words.take([x for run in runs for x in run])
+    polygons = [x.ravel() for x in outlines] + unchecked.polygons
+    return Words(polygons, np.concatenate([own, unchecked.scores], dtype=np.float32))
 
 
 class _Proof:
@@ -60,9 +68,11 @@ class _Proof:
     def __init__(self, words: Words, image: np.ndarray, decoder: Decoder) -> None:
         self._scores, self._image, self._decoder = words.scores, image, decoder
         self._outlines = [polygon.reshape(-1, 2) for polygon in words.polygons]
-        self._edges = edges_of(self._outlines, follow_long_words(self._outlines)[0])
+        frames, self._is_turned = follow_long_words(self._outlines)
+        self._edges = edges_of(self._outlines, frames)
         self._gaps = find_gaps(self._edges)
-        self.found: list[tuple[np.ndarray, float]] = []
+        self.kind = 'signs' if (words.scores >= LIKELY).sum() < MANY else 'pages'
+        self.found: list[tuple[np.ndarray, float, float]] = []  # outline, score and legibility
 
     def runs(self) -> Iterator[Run]:
         """Yield every word once, with those that may be pieces of the same word."""
@@ -73,10 +83,15 @@ class _Proof:
 
     def check(self, runs: list[Run]) -> int:
         """Add the runs' words to those found, and return the number of mends."""
-        strips = [Strip(self._outline(run)) for run in runs]
+        strips = [self._strip(run) for run in runs]
         pixels = [strip.pixels(self._image) for strip in strips]
-        logits = strip_logits(_arrays(self._decoder.proofreader), pixels)
+        logits = strip_logits(self.kind, _arrays(self._decoder.proofreader, self.kind), pixels)
         return sum(map(self._mend, runs, strips, logits))
+
+    def _strip(self, run: Run) -> Strip:
+        if self._is_turned[run[0]]:  # a round letter's own box may stand on a corner
+            return Strip(line_outline([self._edges[x] for x in run]))
+        return Strip(self._outline(run))
 
     def _outline(self, run: Run, quad: bool = False) -> np.ndarray:
         if len(run) == 1:
@@ -86,11 +101,11 @@ class _Proof:
     def _mend(self, run: Run, strip: Strip, logits: np.ndarray) -> int:
         (spaces, legible), mends = logits.T, 0
         for group, steps in self._rejoined(run, strip, spaces):
-            score = _rescored(self._scores[group].max(), legible[steps])
+            judged = self._scores[group].max(), legible[steps].mean()
             pieces = [self._outline(group, self._decoder.text_repr_type == 'quad')]
             if cuts := _cuts(spaces[steps]):
                 pieces = _parted(pieces[0], strip.points_at(STEP * np.add(cuts, steps.start)))
-            self.found += [(piece, score) for piece in pieces]
+            self.found += [(piece, *judged) for piece in pieces]
             mends += len(group) + len(pieces) - 2
         return mends
 
@@ -105,12 +120,6 @@ class _Proof:
         for start, end in itertools.pairwise([0, *np.flatnonzero(are_spaces) + 1, len(run)]):
             first = min(round(steps[start:end].min()), len(spaces) - 1)
             yield run[start:end], slice(first, max(round(steps[start:end].max()), first + 1))
-
-
-def _rescored(score: float, legible: np.ndarray) -> float:
-    gain = LEGIBILITY_WEIGHT * (sigmoid(legible.mean()) - USUAL_LEGIBILITY)
-    # Sure words do not all reach 1, which would lose their order.
-    return score + max(min(gain, (1 - score) / 2), -score)
 
 
 def _cuts(spaces: np.ndarray) -> list[float]:

@@ -27,13 +27,29 @@ class Layer(NamedTuple):
     is_residual: bool = False
 
 
-LAYERS = (
-    Layer(16, (4, 4), (2, 2), (1, 1)),
-    Layer(32, (4, 4), (2, 2), (1, 1)),
-    Layer(48, (3, 4), (1, 2), (1, 1)),
-    Layer(80, (1, 3)),
-    *(Layer(80, (3, 1), (1, 1), (reach, 0), reach, True) for reach in (1, 2, 4, 8)),
-    Layer(2, (1, 1)),  # the only one with no ReLU
+def _along(channels: int, *reaches: int) -> list[Layer]:
+    return [Layer(channels, (3, 1), (1, 1), (reach, 0), reach, True) for reach in reaches]
+
+
+LAST = Layer(2, (1, 1))  # the only layer with no ReLU
+NETWORKS = dict(
+    pages=(
+        Layer(16, (4, 4), (2, 2), (1, 1)),
+        Layer(32, (4, 4), (2, 2), (1, 1)),
+        Layer(48, (3, 4), (1, 2), (1, 1)),
+        Layer(80, (1, 3)),
+        *_along(80, 1, 2, 4, 8),
+        LAST,
+    ),
+    signs=(
+        Layer(16, (4, 4), (2, 2), (1, 1)),
+        Layer(48, (4, 4), (2, 2), (1, 1)),
+        Layer(48, (3, 3), (1, 1), (1, 1), is_residual=True),
+        Layer(96, (3, 4), (1, 2), (1, 1)),
+        Layer(144, (1, 3)),
+        *_along(144, 1, 1, 2, 4, 8),
+        LAST,
+    ),
 )
 
 
@@ -59,21 +75,22 @@ def _convolve(x: np.ndarray, layer: Layer, weight: np.ndarray, bias: np.ndarray)
     return y.reshape(*shape, -1)
 
 
-def _run(arrays: Mapping[str, np.ndarray], x: np.ndarray) -> np.ndarray:
-    for number, layer in enumerate(LAYERS):
+def _run(layers: Sequence[Layer], arrays: Mapping[str, np.ndarray], x: np.ndarray) -> np.ndarray:
+    for number, layer in enumerate(layers):
         y = _convolve(x, layer, arrays[f'weight{number}'], arrays[f'bias{number}'])
-        if layer is not LAYERS[-1]:
+        if layer is not LAST:
             np.maximum(y, 0, out=y)
         x = x + y if layer.is_residual else y
     return x[:, 0]
 
 
 def strip_logits(
-    arrays: Mapping[str, np.ndarray], strips: Sequence[np.ndarray]
+    kind: str, arrays: Mapping[str, np.ndarray], strips: Sequence[np.ndarray]
 ) -> list[np.ndarray]:
     """Return (columns / STEP, 2) logits for each strip's pixels."""
     ends = np.cumsum([strip.shape[1] for strip in strips])
     logits = []
     for own in np.split(np.arange(len(strips)), np.flatnonzero(np.diff(ends // RIBBON)) + 1):
-        logits.append(_run(arrays, np.concatenate([standardise(strips[x]) for x in own])))
+        ribbon = np.concatenate([standardise(strips[x]) for x in own])
+        logits.append(_run(NETWORKS[kind], arrays, ribbon))
     return np.split(np.concatenate(logits), ends[:-1] // STEP)

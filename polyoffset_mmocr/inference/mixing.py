@@ -63,15 +63,23 @@ def _mix_in(look: Look, earlier: Look, weight: float, layout: MapLayout) -> None
 
 def words_of_looks(looks: Sequence[Look], decoder: Decoder, image: np.ndarray) -> Words:
     """Decode each look at an image, and return the words of the whole."""
+    words = scored_words(looks, decoder, image)
+    return words.take(np.flatnonzero(words.scores >= np.float32(decoder.score_thr)))
+
+
+def scored_words(
+    looks: Sequence[Look], decoder: Decoder, image: np.ndarray, least: float = 1
+) -> Words:
+    """Return the marks that may reach the threshold, or start at ``least``, with final scores."""
     lenient = copy.copy(decoder)
-    lenient.score_thr = (decoder.score_thr - decoder.page_bonus) / (1 - decoder.page_bonus)
+    lenient.score_thr = min(
+        (decoder.score_thr - decoder.page_bonus) / (1 - decoder.page_bonus), least
+    )
     words = _settle_rivals([x.view for x in looks], [x.words(lenient) for x in looks])
     bonus = np.interp((words.scores > SURE).sum(), PAGE_COUNTS, (0, decoder.page_bonus))
     if decoder.proofreader:
         words = proofread(words, image, decoder)
-    scores = words.scores + np.float32(bonus) * (1 - words.scores)
-    kept = np.flatnonzero(scores >= np.float32(decoder.score_thr))
-    return words._replace(scores=scores).take(kept)
+    return words._replace(scores=words.scores + np.float32(bonus) * (1 - words.scores))
 
 
 def _settle_rivals(views: Sequence[View], found: Sequence[Words]) -> Words:

@@ -20,6 +20,7 @@ class Recognition(NamedTuple):
     text: str
     score: float
     places: Sequence[float] = ()  # of each character, as a share of the crop's width
+    spaces: Sequence[float] = ()  # the chance of a space after each character
 
 
 Recogniser = Callable[[Sequence[np.ndarray]], list[Recognition]]
@@ -68,4 +69,5 @@ class RapidRecogniser:
         text = ''.join(self._characters[classes[steps]])
         score = float(chances[steps, classes[steps]].mean()) if text.strip() else 0.0
         places = ((steps + 0.5) / len(chances) * padded_width).tolist()
-        return Recognition(text, score, places)
+        spaces = np.maximum.reduceat(chances[:, -1], steps).tolist()
+        return Recognition(text, score, places, spaces)
