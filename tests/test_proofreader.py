@@ -4,12 +4,13 @@ import subprocess
 import sys
 from importlib.util import find_spec
 
+import cv2
 import numpy as np
 import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from model_parts import box, iou
+from model_parts import arc, box, iou
 from PIL import Image, ImageFont
 from safetensors.numpy import load_file
 from test_second_look import FONTS, rendered
@@ -23,6 +24,7 @@ from polyoffset_mmocr.apis.export import export
 from polyoffset_mmocr.decoding.decoder import Decoder, Words
 from polyoffset_mmocr.decoding.judgement import sign_gains
 from polyoffset_mmocr.decoding.proofreader import proofread
+from polyoffset_mmocr.decoding.restore import even_margin
 from polyoffset_mmocr.decoding.strip_network import NETWORKS, standardise, strip_logits
 from polyoffset_mmocr.geometry.strips import ROWS, Strip
 from polyoffset_mmocr.paths import BUNDLED, proofreader_weights
@@ -64,7 +66,7 @@ def test_joined_words_are_parted_and_a_broken_one_is_joined(name, size):
 def test_right_words_keep_their_outlines():
     image, boxes = line("Total 1,250.00 on 03/11/2024 don't")
     found = checked(boxes, image)
-    assert sorted(x.tolist() for x in found.polygons) == sorted(boxes.tolist())
+    assert np.abs(sorted(found.polygons, key=lambda x: x[0]) - boxes).max() < 0.5
     assert found.scores.min() > 0.78
 
 
@@ -92,6 +94,16 @@ def test_a_doubtful_word_gains_from_sure_ones_beside_it_and_hopeless_marks_chang
     assert gain((near, 0.95)) > gain() + 0.05
     for other in ((far, 0.95), (huge, 0.95), (near, 0.3)):
         assert gain(other) == pytest.approx(gain(), abs=0.001)
+
+
+@pytest.mark.parametrize(('height', 'expected'), [(10, 11.3), (200, 188)])
+def test_small_outlines_grow_and_large_ones_shrink(height, expected):
+    straight = even_margin(np.float32(box(0, 0, 5 * height, height, 20)).reshape(-1, 2))
+    assert iou(straight, box(0, 0, 4 * height + expected, expected, 20)) > 0.99
+    bent = np.float32(arc(0, 0, 5 * height, height, 90)).reshape(-1, 2)
+    assert cv2.contourArea(even_margin(bent)) / cv2.contourArea(bent) == pytest.approx(
+        expected / height, abs=0.03
+    )
 
 
 def test_quads_stay_quads():

@@ -1,7 +1,7 @@
 """Checks the words against the image's own pixels, once they are level and of one height.
 
 The detector sees all angles and sizes, and so judges a narrow gap poorly. And it is never told
-that an illegible mark is no word. A far smaller network, on strips along the words, learns both.
+that an illegible mark is no word. Far smaller networks, on strips along the words, learn both.
 """
 
 import functools
@@ -19,6 +19,7 @@ from .equations import sigmoid
 from .judgement import LIKELY, page_gains, sign_gains
 from .lines import chains, edges_of, line_outline
 from .links import find_gaps
+from .restore import even_margin
 from .strip_network import strip_logits
 
 SURE = 0.85  # a word with a lower score is always checked
@@ -29,7 +30,8 @@ LONGEST_RUN = 8  # words, since a longer line may bend
 PART, JOIN = 0.5, -2.0
 END = 2  # steps at each end of a word, in which it is not parted
 BATCH = 32  # runs
-MANY = 64  # words, from which an image is taken for a page, and gets the quicker network
+MANY = 64  # words, from which an image is taken for a page, and gets only the quick network
+SIGNS_SHARE = 0.6  # of the logits in any other image
 
 Run = list[int]  # words that touch, in reading order
 
@@ -47,14 +49,17 @@ def proofread(words: Words, image: np.ndarray, decoder: Decoder) -> Words:
     proof = _Proof(words, image, decoder)
     runs = sorted(proof.runs(), key=lambda run: words.scores[run].min())
     # The most doubtful come first. Once a batch is faultless, the rest of a page is left as it is.
-    count = BATCH if proof.kind == 'pages' else len(runs)
+    count = BATCH if proof.is_page else len(runs)
     while runs:
         batch, runs = runs[:count], runs[count:]
         if not proof.check(batch) and words.scores[batch[-1]].min() >= SURE:
             break
     outlines, scores, legibility = zip(*proof.found, strict=True)
     own, logits = np.array(scores), np.array(legibility)
-    gains = page_gains(logits) if proof.kind == 'pages' else sign_gains(outlines, own, logits)
+    if proof.is_page:
+        gains = page_gains(logits)
+    else:
+        gains, outlines = sign_gains(outlines, own, logits), tuple(map(even_margin, outlines))
     # Sure words do not all reach 1, which would lose their order.
     own += gains.clip(-own, (1 - own) / 2)
     unchecked = words.take([x for run in runs for x in run])
@@ -71,7 +76,7 @@ class _Proof:
         frames, self._is_turned = follow_long_words(self._outlines)
         self._edges = edges_of(self._outlines, frames)
         self._gaps = find_gaps(self._edges)
-        self.kind = 'signs' if (words.scores >= LIKELY).sum() < MANY else 'pages'
+        self.is_page = (words.scores >= LIKELY).sum() >= MANY
         self.found: list[tuple[np.ndarray, float, float]] = []  # outline, score and legibility
 
     def runs(self) -> Iterator[Run]:
@@ -85,8 +90,14 @@ class _Proof:
         """Add the runs' words to those found, and return the number of mends."""
         strips = [self._strip(run) for run in runs]
         pixels = [strip.pixels(self._image) for strip in strips]
-        logits = strip_logits(self.kind, _arrays(self._decoder.proofreader, self.kind), pixels)
+        logits = self._logits('pages', pixels)
+        if not self.is_page:  # the two networks make different mistakes
+            pairs = zip(logits, self._logits('signs', pixels), strict=True)
+            logits = [quick + SIGNS_SHARE * (careful - quick) for quick, careful in pairs]
         return sum(map(self._mend, runs, strips, logits))
+
+    def _logits(self, kind: str, pixels: list[np.ndarray]) -> list[np.ndarray]:
+        return strip_logits(kind, _arrays(self._decoder.proofreader, kind), pixels)
 
     def _strip(self, run: Run) -> Strip:
         if self._is_turned[run[0]]:  # a round letter's own box may stand on a corner

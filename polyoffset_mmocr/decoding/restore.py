@@ -20,6 +20,7 @@ MITRE_LIMIT = 1.5
 STRAIGHT_PIXELS = 1.5
 STRAIGHT_SHARE_OF_DISTANCE = 0.4
 SIMPLIFY_PIXELS = 1.5
+MARGIN_PIXELS, MARGIN_SHARE = 1.0, 0.035  # the share is of a word's height
 
 Rectangle = tuple[tuple[float, float], tuple[float, float], float]
 
@@ -47,6 +48,20 @@ def restore_polygon(
         paths = _square_ends(contour, distance)
     outline = cv2.approxPolyDP(contour, SIMPLIFY_PIXELS, True)[:, 0]
     return _offset([outline, *paths], distance)
+
+
+def even_margin(outline: np.ndarray) -> np.ndarray:
+    """Grow a small word's (m, 2) outline a little, and shrink a large one's.
+
+    Part of the margin that people leave round a word is a fixed number of the image's pixels. The
+    network cannot know that part, since it sees every word at about one size.
+    """
+    if len(outline) == 4:
+        rectangle = cv2.minAreaRect(outline)
+        return _grow_rectangle(rectangle, MARGIN_PIXELS - MARGIN_SHARE * min(rectangle[1]))
+    height = 2.4 * cv2.contourArea(outline) / cv2.arcLength(outline, True)
+    grown = _offset([outline], MARGIN_PIXELS - MARGIN_SHARE * height)
+    return outline if grown is None else grown
 
 
 def _grow_rectangle(rectangle: Rectangle, distance: float) -> np.ndarray:
