@@ -24,7 +24,7 @@ from polyoffset_mmocr.cli import run
 from polyoffset_mmocr.decoding.decoder import Words
 from polyoffset_mmocr.decoding.text import arrange
 from polyoffset_mmocr.inference.recogniser import Recognition
-from polyoffset_mmocr.inference.transcribe import read_lines
+from polyoffset_mmocr.inference.transcribe import read_by_lines
 
 TEXT = 'Fresh bread today\nTotal 16108.60\nThank you\n'
 MMOCR_CONFIGS = Path(mmocr.__file__).parent / '.mim' / 'configs'
@@ -89,7 +89,7 @@ def two_words(first_length, second_length):
 )
 def test_a_line_is_parted_where_the_detector_and_the_recogniser_allow(line, chance, score, texts):
     reading = Recognition(line, score, (np.arange(8) + 0.5) / 8, [chance] * 8)
-    read = read_lines(lambda _: [reading], np.zeros((40, 200, 3), np.uint8), two_words(90, 80))
+    read = read_by_lines(lambda _: [reading], np.zeros((40, 200, 3), np.uint8), two_words(90, 80))
     assert list(read.values()) == texts
 
 

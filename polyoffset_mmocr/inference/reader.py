@@ -12,7 +12,7 @@ from ..geometry.word_frames import WordFrames
 from .mixing import scored_words
 from .predictor import Predictor
 from .recogniser import RapidRecogniser, Recogniser, Recognition
-from .transcribe import CLEARLY_BETTER, SURE, read_lines, read_words
+from .transcribe import CLEARLY_BETTER, SURE, read_by_lines, read_by_words
 
 PRINT_WORDS = 20  # with fewer, an image is taken for signs, whose words read better alone
 TRIAL_WORDS, TRIAL_MARKS = 6, 20
@@ -58,8 +58,9 @@ class Reader(Predictor):
             text = self._unread(image)
         words, read = range(len(text.polygons)), {}
         if len(words) >= PRINT_WORDS and getattr(self.recogniser, 'reads_lines', False):
-            read = read_lines(self.recogniser, image, text)
-        read |= read_words(self.recogniser, image, text, [x for x in words if x not in read], known)
+            read = read_by_lines(self.recogniser, image, text)
+        rest = [word for word in words if word not in read]
+        read |= read_by_words(self.recogniser, image, text, rest, known)
         texts = [read[word] for word in words]
         back, size = inverse_orientation(_UPRIGHT[angle]), (image.shape[1], image.shape[0])
         polygons = [

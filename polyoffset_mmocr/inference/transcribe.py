@@ -12,6 +12,7 @@ from .recogniser import Recogniser, Recognition
 
 CLEARLY_BETTER = 0.05  # in the recogniser's mean score
 DOUBTFUL, SURE = 0.8, 0.95  # scores of a reading
+MARGIN, TIGHT = 0.1, -0.04  # of a crop, as shares of the word's height
 TALL, SHORT = 0.85, 3.2  # a crop's width over its height
 # Where the detector parts two words, this small a chance of a space is enough.
 SPACE_CHANCE = 0.003
@@ -20,22 +21,22 @@ _TOKEN = re.compile(r'[\u3000-\u9fff]|[^\s\u3000-\u9fff]+')
 _LETTER = re.compile(r'\w')
 
 
-def read_words(
+def read_by_words(
     recogniser: Recogniser,
     image: np.ndarray,
     text: Text,
     words: Sequence[int],
     known: Mapping[int, Recognition],
 ) -> dict[int, str]:
-    """Read these words. If that leaves doubt, try other turns, and then a crop with no margin.
+    """Read these words. If that leaves doubt, try other turns, and then a tighter crop.
 
     A word that reads better when it is turned gets that angle in ``text``.
     """
 
-    def crop(word: int, margin: float = 0.1) -> np.ndarray:
+    def crop(word: int, margin: float) -> np.ndarray:
         return straighten(image, text.polygons[word], None, margin, text.angles[word])
 
-    crops = {word: crop(word) for word in words}
+    crops = {word: crop(word, MARGIN) for word in words}
     unread = [word for word in words if word not in known]
     readings = {**known, **dict(zip(unread, recogniser([crops[x] for x in unread]), strict=True))}
     trials = [(x, turn) for x in words for turn in _turns(crops[x], text.angles[x], readings[x])]
@@ -46,7 +47,7 @@ def read_words(
         if _is_better(reading, readings[word], angle):
             readings[word], text.angles[word] = reading, angle
     unsure = [word for word in words if readings[word].score < SURE]
-    for word, reading in zip(unsure, recogniser([crop(x, 0) for x in unsure]), strict=True):
+    for word, reading in zip(unsure, recogniser([crop(x, TIGHT) for x in unsure]), strict=True):
         readings[word] = max(readings[word], reading, key=lambda x: x.score)
     return {word: readings[word].text.strip() for word in words}
 
@@ -63,15 +64,15 @@ def _turns(crop: np.ndarray, angle: float, reading: Recognition) -> Sequence[int
 def _is_better(turned: Recognition, first: Recognition, angle: float) -> bool:
     # Many single characters are another character when they are turned, so upright ones win.
     if len(turned.text.strip()) == 1:
-        return np.cos(np.radians(angle)) > 0.7 and turned.score > max(
-            SURE, first.score - CLEARLY_BETTER
-        )
+        is_upright = np.cos(np.radians(angle)) > 0.7
+        return is_upright and turned.score > max(SURE, first.score - CLEARLY_BETTER)
     return turned.score > max(DOUBTFUL, first.score + CLEARLY_BETTER)
 
 
-def read_lines(recogniser: Recogniser, image: np.ndarray, text: Text) -> dict[int, str]:
+def read_by_lines(recogniser: Recogniser, image: np.ndarray, text: Text) -> dict[int, str]:
     """Read whole lines, which keeps the marks between words. Unsure lines' words are left out."""
-    lines, texts = text.as_lines(), {}
+    lines = text.as_lines()
+    texts: dict[int, str] = {}
     readings = recogniser(lines.crops(image))
     for own, angle, reading in zip(text.words_of_lines(), lines.angles, readings, strict=True):
         if reading.score >= SURE:
@@ -97,7 +98,8 @@ def _share_out(reading: Recognition, spans: np.ndarray) -> list[str]:
 def _pieces(reading: Recognition, owners: np.ndarray) -> Iterator[tuple[int, int]]:
     """Yield the start and end of each word of a reading, given each character's detected word."""
     text = reading.text
-    gaps = np.flatnonzero((np.diff(owners) > 0) & np.greater(reading.spaces[:-1], SPACE_CHANCE)) + 1
+    is_gap = (np.diff(owners) > 0) & np.greater(reading.spaces[:-1], SPACE_CHANCE)
+    gaps = (np.flatnonzero(is_gap) + 1).tolist()
     for start, end in (token.span() for token in _TOKEN.finditer(text)):
         cuts = [x for x in gaps if _LETTER.search(text, start, x) and _LETTER.search(text, x, end)]
         yield from itertools.pairwise([start, *cuts, end])
