@@ -18,6 +18,7 @@ from polyoffset_mmocr.decoding.decoder import Decoder
 from polyoffset_mmocr.evaluation import Sample, Scorer
 from polyoffset_mmocr.inference.looks import Look, View, look_at
 from polyoffset_mmocr.inference.mixing import mix_maps, words_of_looks
+from polyoffset_mmocr.inference.second_look import with_second_look
 from polyoffset_mmocr.inference.sheets import pack_sheets, tile_spans
 from polyoffset_mmocr.paths import BUNDLED
 
@@ -102,6 +103,19 @@ def test_a_word_that_two_looks_see_comes_once_and_whole():
     looks[0].maps[:3] = looks[0].maps[:3].clip(max=2)  # the cut piece is the surer one
     found = words_of_looks(looks, Decoder(), BLANK).polygons
     assert len(found) == 2 and min(map(iou, words, found)) > 0.9
+
+
+@pytest.mark.parametrize(
+    ('logit', 'scale', 'looked_again'), [(-1.5, 1, False), (0, 1, True), (-1.5, 0.3, True)]
+)
+def test_a_faint_speck_gets_a_second_look_only_if_it_may_be_a_blur(logit, scale, looked_again):
+    view = View.at_scale((0, 0, 720, 288), scale)
+    first = ideal_look([box(300, 150, 120, 40)], view)
+    first.maps[:3] = first.maps[:3].clip(max=logit)
+    looks = with_second_look(
+        lambda views: [ideal_look([], x) for x in views], [first], Decoder().layout, BLANK
+    )
+    assert (len(looks) > 1) == looked_again
 
 
 PAGES = {

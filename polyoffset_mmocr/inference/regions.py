@@ -29,6 +29,8 @@ SMALL_SIZE = 5.2  # under this seen size, print is worth even a third look
 CLEAR_SIZES, CLEAR_SCORES = (6.2, 8), (0.71, 0.72)
 # The share of its estimated size that a blur of print really has, at two mean scores.
 BLUR_SCORES, BLUR_SHARES = (0.45, 0.7), (0.5, 1)
+FAINT_SCORE = 0.3
+READS_FINE_PRINT = 0.6  # the least scale at which 12-pixel type leaves a trace in the maps
 CUT_SHARE = 0.03  # of a region's words; fewer are not worth a look at them all
 _GRID = 128 * 128  # cells on which boxes are joined
 
@@ -42,6 +44,13 @@ class Region(NamedTuple):
     score: float
     scale: float  # of the look that found them
     cut_share: float  # of them that a side of that look cuts
+    best_score: float
+
+    @property
+    def is_hopeless(self) -> bool:
+        """Whether it is a few faint specks, in a look that would have shown small print."""
+        is_faint = self.best_score < FAINT_SCORE and len(self.members) < BLUR_WORDS
+        return is_faint and self.scale >= READS_FINE_PRINT
 
     @property
     def is_clear_print(self) -> bool:
@@ -82,7 +91,8 @@ def find_regions(candidates: Candidates, shape: tuple[int, ...]) -> list[Region]
         size, score, scale = sizes[middle], areas @ scores / areas.sum(), scales[middle]
         if len(group) >= BLUR_WORDS and size * scale < READABLE_SIZE:
             size *= np.interp(score, BLUR_SCORES, BLUR_SHARES)
-        regions.append(Region(_enclose(boxes[group]), group, size, score, scale, are_cut.mean()))
+        box = _enclose(boxes[group])
+        regions.append(Region(box, group, size, score, scale, are_cut.mean(), scores.max()))
     return regions
 
 

@@ -20,6 +20,7 @@ from .regions import (
     BEST_SIZE,
     PAGE_WORDS,
     PRINT_SIZE,
+    READS_FINE_PRINT,
     Region,
     choose_scales,
     find_regions,
@@ -36,7 +37,6 @@ OVERVIEW_SIZE, OVERVIEW_SCORE = 6, 0.5
 # The first look's share of the mixed maps. Two views of a photo correct each other, but a page's
 # small print is only clearer in the second.
 PHOTO_WEIGHT, PAGE_WEIGHT = 0.45, 0.2
-READS_FINE_PRINT = 0.6  # the least scale at which 12-pixel type leaves a trace in the maps
 
 See = Callable[[Sequence[View]], list[Look]]
 
@@ -61,7 +61,7 @@ def with_second_look(
         found = overview.candidates
         overview.forget((found.seen_sizes < OVERVIEW_SIZE) | (found.scores < OVERVIEW_SCORE))
     is_page = (sightings[0].candidates.scores > 0.5).sum() >= PAGE_WORDS
-    second = see(_hand_over(sightings, image.shape, BEST_SIZE, lambda x, _: not x.is_clear_print))
+    second = see(_hand_over(sightings, image.shape, BEST_SIZE, _is_worth_a_look))
     for look in second:
         mix_maps(look, first, PAGE_WEIGHT if is_page else PHOTO_WEIGHT, layout)
     for sighting in sightings:
@@ -77,6 +77,10 @@ def with_second_look(
     for sighting in closer:
         sighting.erase_forgotten()
     return [*first, *(sighting.look for sighting in closer), *third]
+
+
+def _is_worth_a_look(region: Region, _: float) -> bool:
+    return not (region.is_clear_print or region.is_hopeless)
 
 
 def _hand_over(
