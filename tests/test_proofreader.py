@@ -148,7 +148,7 @@ def test_the_arrays_compute_what_was_trained(kind):
     for _ in range(30):  # so that the norms have statistics to fold
         network(ribbon)
     arrays = {name: x.astype(np.float32) for name, x in network.arrays().items()}
-    logits = strip_logits(kind, arrays, strips)
+    logits = strip_logits(kind, arrays, [standardise(x) for x in strips])
     assert [len(x) for x in logits] == [10, 30]
     expected = network(ribbon)[:, :2].detach().numpy()
     assert np.concatenate(logits) == pytest.approx(expected, abs=0.02)

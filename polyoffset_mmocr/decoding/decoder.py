@@ -34,6 +34,9 @@ class Words(NamedTuple):
     def take(self, indices: Sequence[int] | np.ndarray) -> 'Words':
         return Words([self.polygons[index] for index in indices], self.scores[indices])
 
+    def at_least(self, score: float) -> 'Words':
+        return self.take(np.flatnonzero(self.scores >= np.float32(score)))
+
     def moved(self, scale: Sequence[float], origin: Sequence[float] = (0, 0)) -> 'Words':
         """Return them in an image whose part from ``origin`` was enlarged by ``scale``."""
         zoom, shift = np.array([scale, origin], np.float32)
@@ -143,7 +146,7 @@ class Decoder:
         scores = scores[kept].astype(np.float32)
         if self.rescorer and polygons:
             scores = self.rescorer(maps, polygons, scores)
-        words = Words(polygons, scores).take(np.flatnonzero(scores >= np.float32(self.score_thr)))
+        words = Words(polygons, scores).at_least(self.score_thr)
         if self.suppression == 'score':
             words = words.take(suppress_by_score(*words, self.nms_iou))
         return Words([polygon.ravel() for polygon in words.polygons], words.scores)

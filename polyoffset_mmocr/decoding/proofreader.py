@@ -20,7 +20,7 @@ from .judgement import LIKELY, page_gains, sign_gains
 from .lines import chains, edges_of, line_outline
 from .links import find_gaps
 from .restore import even_margin
-from .strip_network import strip_logits
+from .strip_network import standardise, strip_logits
 
 SURE = 0.85  # a word with a lower score is always checked
 TOUCHING = 0.15  # the widest gap, in heights, that may lie within a word
@@ -89,7 +89,7 @@ class _Proof:
     def check(self, runs: list[Run]) -> int:
         """Add the runs' words to those found, and return the number of mends."""
         strips = [self._strip(run) for run in runs]
-        pixels = [strip.pixels(self._image) for strip in strips]
+        pixels = [standardise(strip.pixels(self._image)) for strip in strips]
         logits = self._logits('pages', pixels)
         if not self.is_page:  # the two networks make different mistakes
             pairs = zip(logits, self._logits('signs', pixels), strict=True)

@@ -87,10 +87,10 @@ def _run(layers: Sequence[Layer], arrays: Mapping[str, np.ndarray], x: np.ndarra
 def strip_logits(
     kind: str, arrays: Mapping[str, np.ndarray], strips: Sequence[np.ndarray]
 ) -> list[np.ndarray]:
-    """Return (columns / STEP, 2) logits for each strip's pixels."""
-    ends = np.cumsum([strip.shape[1] for strip in strips])
+    """Return (columns / STEP, 2) logits for each strip, as ``standardise`` gives it."""
+    ends = np.cumsum([len(strip) for strip in strips])
     logits = []
     for own in np.split(np.arange(len(strips)), np.flatnonzero(np.diff(ends // RIBBON)) + 1):
-        ribbon = np.concatenate([standardise(strips[x]) for x in own])
+        ribbon = np.concatenate([strips[x] for x in own])
         logits.append(_run(NETWORKS[kind], arrays, ribbon))
     return np.split(np.concatenate(logits), ends[:-1] // STEP)

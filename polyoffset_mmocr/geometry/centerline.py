@@ -13,6 +13,7 @@ CENTRE_POINTS = 24
 # A shorter word has no clear direction of its own, and is read along its most level side.
 MIN_ASPECT = 1.5
 MAX_CROP_WIDTH = 16384
+CROP_MARGIN = 0.1
 
 
 class Ring:
@@ -55,7 +56,7 @@ def straighten(
     image: np.ndarray,
     polygon: np.ndarray,
     height: int | None = None,
-    margin: float = 0.1,
+    margin: float = CROP_MARGIN,
     angle: float | None = None,
 ) -> np.ndarray:
     """Cut a word out of the image, unbent so that its centre line is level.

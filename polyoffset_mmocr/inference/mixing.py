@@ -63,8 +63,7 @@ def _mix_in(look: Look, earlier: Look, weight: float, layout: MapLayout) -> None
 
 def words_of_looks(looks: Sequence[Look], decoder: Decoder, image: np.ndarray) -> Words:
     """Decode each look at an image, and return the words of the whole."""
-    words = scored_words(looks, decoder, image)
-    return words.take(np.flatnonzero(words.scores >= np.float32(decoder.score_thr)))
+    return scored_words(looks, decoder, image).at_least(decoder.score_thr)
 
 
 def scored_words(

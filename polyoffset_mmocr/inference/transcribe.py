@@ -7,12 +7,12 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from ..decoding.text import Text
-from ..geometry.centerline import straighten
+from ..geometry.centerline import CROP_MARGIN, straighten
 from .recogniser import Recogniser, Recognition
 
 CLEARLY_BETTER = 0.05  # in the recogniser's mean score
 DOUBTFUL, SURE = 0.8, 0.95  # scores of a reading
-MARGIN, TIGHT = 0.1, -0.04  # of a crop, as shares of the word's height
+TIGHT = -0.04  # the margin of a second crop, as a share of the word's height
 TALL, SHORT = 0.85, 3.2  # a crop's width over its height
 # Where the detector parts two words, this small a chance of a space is enough.
 SPACE_CHANCE = 0.003
@@ -36,7 +36,7 @@ def read_by_words(
     def crop(word: int, margin: float) -> np.ndarray:
         return straighten(image, text.polygons[word], None, margin, text.angles[word])
 
-    crops = {word: crop(word, MARGIN) for word in words}
+    crops = {word: crop(word, CROP_MARGIN) for word in words}
     unread = [word for word in words if word not in known]
     readings = {**known, **dict(zip(unread, recogniser([crops[x] for x in unread]), strict=True))}
     trials = [(x, turn) for x in words for turn in _turns(crops[x], text.angles[x], readings[x])]

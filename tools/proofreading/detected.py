@@ -20,7 +20,7 @@ from polyoffset_mmocr.files.images import read_image
 from polyoffset_mmocr.geometry.centerline import straighten
 from polyoffset_mmocr.inference.recogniser import RapidRecogniser
 
-from .examples import Example, Labelled, shaken
+from .examples import Example, Labelled, shaken, warped
 
 SYNTH_KINDS = dict(
     scenes=dict(scene=0.75, display=0.07, placard=0.18),
@@ -68,14 +68,9 @@ def from_photos(rng: Random, labels: Path, count: int | None) -> Iterator[Exampl
         warp = cv2.getRotationMatrix2D(size / 2, rng.gauss(0, 4), 1)
         warp[0] *= rng.uniform(0.8, 1)
         image = cv2.warpAffine(image, warp, size, borderMode=cv2.BORDER_REPLICATE)
-        words = [
-            x | dict(polygon=np.reshape(x['polygon'], (-1, 2)) @ warp[:, :2].T + warp[:, 2])
-            for x in record['instances']
-        ]
-        photo, texts = (
-            Labelled(image, words, rng),
-            ['' if x['ignore'] else x['text'] for x in words],
-        )
+        words = warped(record['instances'], warp)
+        photo = Labelled(image, words, rng)
+        texts = ['' if x['ignore'] else x['text'] for x in words]
         found = _eager_finds(detector, image, 1.5, len(words) + 6) + photo.runs(99)
         for outline, text in itertools.zip_longest(photo.outlines + found, texts, fillvalue=''):
             if cv2.contourArea(outline) < 20:

@@ -84,6 +84,14 @@ def unknown_spaces(strip: Strip) -> np.ndarray:
     return np.full(strip.columns // STEP, UNKNOWN, np.int8)
 
 
+def warped(instances: Sequence[dict], warp: np.ndarray) -> list[dict]:
+    """Return the words, moved by a 2 x 3 matrix."""
+    return [
+        x | dict(polygon=np.reshape(x['polygon'], (-1, 2)) @ warp[:, :2].T + warp[:, 2])
+        for x in instances
+    ]
+
+
 def shaken(rng: Random, outline: np.ndarray, spread: float) -> np.ndarray:
     """Move each side by about this share of the height, as a detector does."""
     top, bottom = word_edges(outline)

@@ -21,7 +21,7 @@ from polyoffset_mmocr.datasets.synth.lettering import Lettering
 from polyoffset_mmocr.datasets.synth.scripts import SCRIPTS
 from polyoffset_mmocr.geometry.strips import Strip
 
-from .examples import Example, Labelled, shaken, unknown_spaces
+from .examples import Example, Labelled, shaken, unknown_spaces, warped
 
 EM = 40  # pixels, at which signs are drawn
 LETTERS = 3 * string.digits + string.ascii_uppercase + 'abcdeknx&#$%'
@@ -117,8 +117,7 @@ class _Sign:
         pixels = cv2.warpAffine(pixels, warp, size, borderMode=cv2.BORDER_REPLICATE)
         # Boxes follow only part of the slant.
         warp[0, 1:] *= rng.uniform(0.3, 1)
-        words = [x | dict(polygon=x['polygon'] @ warp[:, :2].T + warp[:, 2]) for x in self.words]
-        return Labelled(photograph(rng, pixels), words, rng)
+        return Labelled(photograph(rng, pixels), warped(self.words, warp), rng)
 
 
 def from_signs(
