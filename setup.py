@@ -11,7 +11,7 @@ setup(
     long_description=Path(__file__).with_name('README.md').read_text(encoding='utf-8'),
     long_description_content_type='text/markdown',
     license='Apache-2.0',
-    python_requires='>=3.10,<3.14',  # MMEngine 0.10 calls a function that 3.14 removes
+    python_requires='>=3.14',
     packages=find_packages(include=['polyoffset_mmocr*'])
     + [f'polyoffset_mmocr.configs{folder}' for folder in CONFIG_FOLDERS],
     package_dir={'polyoffset_mmocr.configs': 'configs'},

@@ -6,6 +6,7 @@ the Debian packages that hold them.
 
 import argparse
 import re
+import shutil
 from pathlib import Path
 from string import digits
 
@@ -77,21 +78,33 @@ def subset(face: Face, letters: str) -> bytes:
     return hb.subset(hb.Face(hb.Blob.from_file_path(face.path), face.index), request).blob.data
 
 
+def write(faces: list[Face], name: str, out: Path) -> None:
+    (out / name).mkdir(parents=True, exist_ok=True)
+    for face in faces:
+        path = out / name / f'{Path(face.path).stem}-{face.index}.otf'
+        path.write_bytes(subset(face, SCRIPTS[name].letters + SHARED))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument('source', help="a folder that holds the packages' fonts")
+    parser.add_argument('--more', help='a folder whose Latin fonts and icon fonts are all taken')
     parser.add_argument('--out', type=Path, default=Path('data/fonts'))
     args = parser.parse_args()
     book = FontBook([args.source], list(SCRIPTS))
     for name, listed in FAMILIES.items():
         families = set(re.split(r'\s*[|\n]\s*', listed.strip()))
         faces = [f for f in book.faces[name] if f.family in families and f.weight >= LIGHTEST]
-        (args.out / name).mkdir(parents=True, exist_ok=True)
-        for face in faces:
-            path = args.out / name / f'{Path(face.path).stem}-{face.index}.otf'
-            path.write_bytes(subset(face, SCRIPTS[name].letters + SHARED))
+        write(faces, name, args.out)
         absent = sorted(families - {face.family for face in faces})
         print(f'{name}: {len(faces)} faces', f'(not found: {", ".join(absent)})' if absent else '')
+    if args.more:
+        more = FontBook([args.more], ['latin'])
+        write(more.faces['latin'], 'latin', args.out)
+        (args.out / 'icons').mkdir(exist_ok=True)
+        for font in more.icons:  # whole, since their glyphs' names tell which show letters
+            shutil.copy(font.path, args.out / 'icons')
+        print(f'more: {len(more.faces["latin"])} Latin faces, {len(more.icons)} icon fonts')
 
 
 if __name__ == '__main__':

@@ -36,7 +36,7 @@ def cut_examples(args: argparse.Namespace) -> Iterator[examples.Example | None]:
     grounds = [cv2.imread(x['img_path'], cv2.IMREAD_REDUCED_COLOR_4) for x in records]
     if args.kind == 'signs':
         return rendered.from_signs(rng, book, grounds, args.count)
-    return rendered.from_glyphs(rng, book, args.icon_fonts, grounds, args.count)
+    return rendered.from_glyphs(rng, book, grounds, args.count)
 
 
 def cut(args: argparse.Namespace) -> None:
@@ -66,7 +66,6 @@ def main() -> None:
     own.add_argument('--count', type=int, default=10000, help='of images (default: %(default)s)')
     own.add_argument('--labels', type=Path, help='of the photos, or of the backgrounds')
     own.add_argument('--fonts', nargs='+', default=['data/fonts'])
-    own.add_argument('--icon-fonts', nargs='+', help='for glyphs')
     own.add_argument('--seed', type=int, default=0)
     own.add_argument('--out', type=Path, required=True, help='a new folder')
     own = commands.add_parser('train')

@@ -11,6 +11,7 @@ from wrapt import register_post_import_hook
 # The patches to install after each of these modules is imported.
 PATCHES = {
     'mmengine': (
+        'find_loader',
         'mmcv_ext',
         'numpy_names',
         'safe_globals',

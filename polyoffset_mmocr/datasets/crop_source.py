@@ -12,9 +12,11 @@ from ..errors import InputError
 from ..files.images import read_image
 from ..geometry.instances import WordArrays, gather_words
 from ..inference.sizing import SizeRule
-from .cache import ImageCache
+from .cache import ImageCache, RecentValues
 
 SURVEYED_IMAGES = 20_000  # a larger set is sampled, and is not cached
+IN_USE = 32  # images of an endless source, of which a tile takes one, so that a batch shows many
+AHEAD = 48  # further images that are ready: as many as one worker may be ahead of another
 
 
 class Picture(NamedTuple):
@@ -63,6 +65,9 @@ class CropSource:
         self.name = getattr(self.dataset, 'ann_file', None) or type(self.dataset).__name__
         self._cache: ImageCache | None = None
         self._words: list[WordArrays] = []  # of the cached images
+        if self.endless:
+            room = self.load(0).pixels.nbytes + 2**19  # and that of a page's words
+            self._rendered = RecentValues(IN_USE + 2 * AHEAD, room)
 
     def survey(self, budget: int) -> tuple[int, int]:
         """Report on the labels, and cache the images if they fit in ``budget`` bytes.
@@ -101,6 +106,15 @@ class CropSource:
             return 0, 0
         scale = min(1, self.size.scale(height, width) * self.scale[1])
         return max(1, round(height * scale)), max(1, round(width * scale))
+
+    def render(self, series: tuple[int, ...], number: int) -> Picture:
+        """Return this image of a random series from an endless data set. Workers share them."""
+        index = int(np.random.default_rng([*series, number, 1]).integers(len(self.dataset)))
+        stored_index, picture = self._rendered.get(number) or (None, None)
+        if picture is None or stored_index != index:
+            picture = self.load(index)
+            self._rendered.put(number, (index, picture))
+        return picture
 
     def load(self, index: int) -> Picture:
         if self._cache and (found := self._cache.get(index)):

@@ -22,9 +22,8 @@ from torch.utils.data import Dataset, Sampler, default_collate
 from ..errors import InputError
 from ..geometry.instances import join_rows, pack_words
 from .augment import Augmentation, Window, draw_index, log_uniform
-from .crop_source import CropSource, Picture
+from .crop_source import AHEAD, IN_USE, CropSource, Picture
 
-_GROUP = 32  # consecutive crops that share the images of an endless source
 _TRIES = 50
 _PADDING = (104, 116, 124)  # ImageNet's mean, which normalises to the zeros of test-time padding
 
@@ -76,8 +75,6 @@ class CropDataset(Dataset):
         weights = np.array([source.weight for source in self.sources])
         self._shares = weights / weights.sum()
         self._is_anchored = np.array([source.anchored for source in self.sources])
-        self._rendered: dict[tuple[int, int], Picture] = {}
-        self._rendered_for: tuple = ()
         self._broken: set[str] = set()
 
         budget, words = int(cache_gib * 2**30), 0
@@ -112,6 +109,7 @@ class CropDataset(Dataset):
 
     def _crop(self, key: CropKey) -> tuple[Crop, Picture]:
         """Return the crop, and the image of its last tile."""
+        self._render_ahead(key)
         rng = np.random.default_rng(key)
         pixels = np.empty((self.crop_size, self.crop_size, 3), np.uint8)
         tiles = self.augmentation.tiles(rng, self.crop_size)
@@ -154,7 +152,8 @@ class CropDataset(Dataset):
             which = draw_index(rng, (shares / shares.sum()).tolist())
             source = self.sources[which]
             if source.endless:
-                return source, self._render(rng, key, which)
+                number = self._first_rendered(key.number, which) + int(rng.integers(IN_USE))
+                return source, source.render((key.seed, key.rank, which), number)
             try:
                 return source, source.load(int(rng.integers(len(source.dataset))))
             except InputError as error:
@@ -165,16 +164,18 @@ class CropDataset(Dataset):
                     print(f'Skipped in training: {last}', file=sys.stderr)
         raise InputError(f'{_TRIES} training images in a row could not be read. The last: {last}')
 
-    def _render(self, rng: Generator, key: CropKey, which: int) -> Picture:
-        source, group = self.sources[which], (key.seed, key.rank, key.number // _GROUP)
-        if group != self._rendered_for:
-            self._rendered, self._rendered_for = {}, group
-        tiles = _GROUP * (1 + 3 * self.augmentation.mosaic) * self._shares[which]
-        slot = which, int(rng.integers(max(1, round(tiles / source.reuse))))
-        if slot not in self._rendered:
-            index = np.random.default_rng([*group, *slot, 1]).integers(len(source.dataset))
-            self._rendered[slot] = source.load(int(index))
-        return self._rendered[slot]
+    def _first_rendered(self, number: int, which: int) -> int:
+        """Return the oldest image of an endless source that the crop of this number may show."""
+        tiles = number * (1 + 3 * self.augmentation.mosaic) * self._shares[which]
+        return int(tiles / self.sources[which].reuse)
+
+    def _render_ahead(self, key: CropKey) -> None:
+        """Render this crop's share of the images to come, or several workers would at once."""
+        for which, source in enumerate(self.sources):
+            if source.endless:
+                first, last = (self._first_rendered(key.number + x, which) for x in (0, 1))
+                for number in range(first, last):
+                    source.render((key.seed, key.rank, which), number + IN_USE + AHEAD)
 
 
 @DATA_SAMPLERS.register_module()

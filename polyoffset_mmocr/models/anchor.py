@@ -1,4 +1,4 @@
-"""Holds a model that is trained further to what it did at the start, on chosen images."""
+"""Holds a model to the maps of its own start, or of a teacher, on chosen images."""
 
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from ..decoding.layout import MapLayout
 from ..runtime.folding import folded_copy
-from ..runtime.hardware import no_autocast, training_dtype
+from ..runtime.hardware import compiled, no_autocast, training_dtype
 
 TEMPERATURE = 2  # so that the logits count where the start is sure, too
 WEIGHT = 4  # of the masks' term, beside a loss on labels
@@ -37,15 +37,21 @@ def anchor_loss(maps: Tensor, start: Tensor, layout: MapLayout) -> Tensor:
     return WEIGHT * divergence + (error * weight).sum() / weight.sum().clamp(min=1)
 
 
+def _maps_of(network: nn.Module, inputs: Tensor) -> Tensor:
+    return network(inputs).float()
+
+
 class Anchor:
     """A frozen copy of a network. It is not a module, so no checkpoint or optimiser holds it."""
 
-    def __init__(self, network: nn.Module, layout: MapLayout) -> None:
+    def __init__(self, network: nn.Module, layout: MapLayout, compile: bool = False) -> None:
         self._dtype, self._layout = training_dtype(next(network.parameters()).device), layout
         self._start = folded_copy(network).to(self._dtype, memory_format=torch.channels_last)
+        self._compile = compile
 
     def loss(self, inputs: Tensor, maps: Tensor) -> Tensor:
+        run = compiled(_maps_of, maps.device) if self._compile else _maps_of
         with no_autocast(maps.device):
             with torch.no_grad():
-                start = self._start(inputs.to(self._dtype))
-            return anchor_loss(maps.float(), start.float(), self._layout)
+                start = run(self._start, inputs.to(self._dtype))
+            return anchor_loss(maps.float(), start, self._layout)

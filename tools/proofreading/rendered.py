@@ -9,7 +9,6 @@ from random import Random
 
 import cv2
 import numpy as np
-from fontTools.ttLib import TTFont
 from PIL import Image, ImageDraw, ImageFont
 
 from polyoffset_mmocr.datasets.augment import log_uniform
@@ -25,11 +24,6 @@ from .examples import Example, Labelled, shaken, unknown_spaces, warped
 
 EM = 40  # pixels, at which signs are drawn
 LETTERS = 3 * string.digits + string.ascii_uppercase + 'abcdeknx&#$%'
-ICONS = (0x2600, 0x2746), (0xE000, 0xFFFD), (0x1F300, 0x1F6C5), (0xF0000, 0xFFFFD)  # code points
-LETTERED_ICONS = re.compile(
-    'alpha|numeric|format|font|bold|italic|text|currency|language|looks|filter|exposure|header'
-    '|parking|usd|dollar|eur|gbp|yen|cny|title|zero|one|two|three|four|five|six|[0-9]$'
-)
 
 
 @functools.cache
@@ -146,27 +140,14 @@ def from_signs(
 
 
 def from_glyphs(
-    rng: Random,
-    book: FontBook,
-    icon_fonts: Sequence[str],
-    grounds: Sequence[np.ndarray],
-    count: int,
+    rng: Random, book: FontBook, grounds: Sequence[np.ndarray], count: int
 ) -> Iterator[Example]:
     """Lone characters and icons, drawn alike so that only their shapes tell them apart."""
-    icons = {
-        path: [
-            chr(point)
-            for point, name in TTFont(path).getBestCmap().items()
-            if any(first <= point <= last for first, last in ICONS)
-            and (name.startswith(('uni', 'u1F')) or not LETTERED_ICONS.search(name))
-        ]
-        for path in icon_fonts
-    }
     for index in range(count):
         sign, is_text = _Sign(rng, 9, 3), index % 2
         for x in (1.5 * EM, 4.5 * EM, 7.5 * EM):
-            font = _font(path := rng.choice(icon_fonts))
-            glyph = rng.choice(icons[path])
+            path, characters = rng.choice(book.icons)
+            font, glyph = _font(path), rng.choice(characters)
             if is_text:
                 script = book.pick_script(rng, 0.8)
                 face = book.pick_face(rng, script, 'notice')

@@ -1,12 +1,14 @@
 """Paints a sign as a flat picture: its board, its ornaments and its lines."""
 
 import math
+from collections.abc import Sequence
 from random import Random
 
 import cv2
 import numpy as np
 
 from .chance import Colour, any_colour, contrasting, gradient, mix, noise
+from .fonts import IconFont
 from .labels import WordLabel
 from .lettering import REACH, Lettering, fill
 from .pictograms import emblem
@@ -52,7 +54,9 @@ class Board:
     def labels(self) -> list[WordLabel]:
         return [label for line in self.lines for label in line.labels]
 
-    def paint(self, ground: Colour, busy: bool) -> tuple[np.ndarray, np.ndarray]:
+    def paint(
+        self, ground: Colour, busy: bool, icons: Sequence[IconFont] = ()
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Return BGRA pixels, multiplied by their alpha, and the mask of the letters."""
         rng, (width, height) = self.rng, self.size
         if self.bare:
@@ -62,7 +66,8 @@ class Board:
             pixels = self._backing(ground)
         if self.icon:
             side, x, y = self.icon[0], *(int(v) for v in np.add(self.icon[1:], self.shift))
-            fill(pixels[y : y + side, x : x + side], emblem(rng, side), contrasting(rng, ground))
+            mask = emblem(rng, side, icons)
+            fill(pixels[y : y + side, x : x + side], mask, contrasting(rng, ground))
         ink, lettering = np.zeros((height, width), np.uint8), Lettering(rng, ground, busy)
         for line in self.lines:
             reach = REACH * line.em + 1

@@ -10,11 +10,12 @@ from functools import lru_cache
 from itertools import accumulate
 from pathlib import Path
 from random import Random
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 import uharfbuzz as hb
 
 from ...errors import InputError
+from .icons import ICON_FAMILIES, icon_characters
 from .scripts import SCRIPTS, Script
 
 # Logos and headings, plain bold signs, running text, typewriters and tills, and handwriting.
@@ -34,7 +35,7 @@ _MACHINE_FOLDERS = (
 )
 # These put pictures at the code points of letters.
 _PICTURE_FAMILIES = re.compile(
-    r'symbol|ding|emoji|icons|barcode|ornament|last ?resort|d050000l', re.I
+    rf'{ICON_FAMILIES.pattern}|symbol|ding|emoji|barcode|ornament|last ?resort|d050000l', re.I
 )
 # Few handwriting fonts state their class.
 _HAND_FAMILIES = re.compile(
@@ -59,6 +60,11 @@ class Face:
     hand: bool
 
 
+class IconFont(NamedTuple):
+    path: str
+    characters: str
+
+
 def _blob(path: Path) -> hb.Blob:
     """Map the file. One that cannot be opened holds no faces."""
     try:
@@ -67,7 +73,7 @@ def _blob(path: Path) -> hb.Blob:
         return hb.Blob()
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
 def open_font(path: str, index: int) -> hb.Font:
     """Return the font, whose file is mapped and not read."""
     font = hb.Font(hb.Face(_blob(Path(path)), index))
@@ -88,14 +94,24 @@ def _font_files(places: Iterable[Path]) -> list[Path]:
     return [path for path in fonts if not path.name.startswith('._')]  # macOS leaves these in zips
 
 
+def _family(face: hb.Face) -> str:
+    names = hb.OTNameIdPredefined
+    return face.get_name(names.TYPOGRAPHIC_FAMILY) or face.get_name(names.FONT_FAMILY) or ''
+
+
+def _icon_fonts(files: Iterable[Path]) -> Iterable[IconFont]:
+    for path in files:
+        face = hb.Face(_blob(path))
+        if ICON_FAMILIES.search(_family(face)) and (characters := icon_characters(face)):
+            yield IconFont(str(path.absolute()), characters)
+
+
 def _faces(path: Path) -> Iterable[tuple[Face, list[str]]]:
     """Yield each text face in the file, with the scripts that it covers."""
     blob = _blob(path)
     for index in range(hb.Face(blob).count):
         face = hb.Face(blob, index)
-        font = hb.Font(face)
-        names = hb.OTNameIdPredefined
-        family = face.get_name(names.TYPOGRAPHIC_FAMILY) or face.get_name(names.FONT_FAMILY) or ''
+        font, family = hb.Font(face), _family(face)
         kind = face.reference_table('OS/2').data[_PANOSE_KIND]
         if kind == _PANOSE_PICTORIAL or _PICTURE_FAMILIES.search(family):
             continue
@@ -142,7 +158,7 @@ class FontBook:
     """The faces for each script, from files and folders or, by default, from this machine.
 
     A script that was asked for by name and has no font is an error. With no names given, such
-    scripts are left out, and ``notice`` says so.
+    scripts are left out, and ``notice`` says so. Icon fonts among them are in ``icons``.
     """
 
     def __init__(self, places: Sequence[str | os.PathLike] = (), scripts: Sequence[str] = ()):
@@ -168,6 +184,7 @@ class FontBook:
         self.missing = [name for name in wanted if name not in self.faces]
         if self.missing and (scripts or not self.faces):
             raise InputError(self.notice)
+        self.icons = list(_icon_fonts(files))
         self._odds = {
             (name, use): _odds(found, use)
             for name, found in self.faces.items()

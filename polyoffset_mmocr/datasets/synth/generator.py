@@ -113,7 +113,7 @@ class TextImageGenerator:
         if kind in _PANELS:
             add_panels(rng, canvas, self.fonts, _PANELS[kind])
         add_signs(rng, canvas, self.fonts, 0.2 if kind in _PANELS else 1)
-        add_clutter(rng, canvas)
+        add_clutter(rng, canvas, self.fonts.icons)
         add_wires(rng, canvas)
         canvas.image = photograph(rng, canvas.image)
         return canvas

@@ -45,6 +45,7 @@ class Page(TextSheet):
             spread = log_uniform(rng, 0.15, 0.6 if script.spaced else 2)
         self.title = Typeface(rng, book, name, em * rng.uniform(1.1, 2.2), 'notice', spread)
         self.leading = rng.uniform(1.02 if script.latin and use != 'hand' else 1.15, 1.65)
+        self.icons = book.icons
         self.most_rows = 24 if kind == 'table' else 7
 
         odds = dict(_PARTS[kind])
@@ -146,7 +147,7 @@ class Page(TextSheet):
         side, colour = int(self.em * 1.1), contrasting(self.rng, self.paper)
         ink, pitch = self.rng.choice((self.ink, colour)), self.rng.uniform(1.5, 2.3) * self.em
         for _ in range(min(self.rng.randint(2, 6), int((end - y) / pitch))):
-            self.mark(emblem(self.rng, side), left, y, colour)
+            self.mark(emblem(self.rng, side, self.icons), left, y, colour)
             row = left + 1.7 * self.em, y, right, y + self.em + 2
             self.labels += self.body.write(self.pixels, row, ink, words=self.rng.randint(1, 6))
             y += pitch

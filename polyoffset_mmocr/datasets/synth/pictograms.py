@@ -1,5 +1,6 @@
 """The pictograms of public signs, which are not text and get no label."""
 
+from collections.abc import Sequence
 from functools import cache
 from random import Random
 
@@ -9,7 +10,7 @@ import uharfbuzz as hb
 
 from .clutter import icon
 from .codes import matrix_code
-from .fonts import UNITS, dejavu_files, open_font
+from .fonts import UNITS, IconFont, dejavu_files, open_font
 from .shaping import Run, rasterise, shape
 
 # On a grid of 100: "o x y r" is a disc, "a x y r from to" an arc in degrees, "l" a line through
@@ -84,10 +85,16 @@ def _symbols() -> tuple[hb.Font, list[Run]]:
     return font, [run for text in _SYMBOLS if (run := shape(font, text))]
 
 
-def _symbol(rng: Random, side: int, share: float, drop: float) -> np.ndarray:
+def _symbol(
+    rng: Random, icons: Sequence[IconFont], side: int, share: float, drop: float
+) -> np.ndarray:
     """Return a square mask with a symbol where ``_trace`` would put a figure."""
     font, runs = _symbols()
     run = rng.choice(runs)
+    if icons and rng.random() < 0.85:
+        path, characters = rng.choice(icons)
+        if drawn := shape(open_font(path, 0), rng.choice(characters)):
+            font, run = open_font(path, 0), drawn
     left, top, right, bottom = run.ink
     em = side * share / max(right - left, bottom - top)
     x, y = (side - (left + right) * em) / 2, side * (0.5 + drop) - (top + bottom) * em / 2
@@ -95,10 +102,12 @@ def _symbol(rng: Random, side: int, share: float, drop: float) -> np.ndarray:
     return rasterise(font, run.glyphs, [move], (0, 0, side, side)).copy()
 
 
-def pictogram(rng: Random, side: int) -> tuple[np.ndarray, np.ndarray]:
+def pictogram(
+    rng: Random, side: int, icons: Sequence[IconFont] = ()
+) -> tuple[np.ndarray, np.ndarray]:
     """Return square masks of a figure and of its frame: a ban, a warning, a plate or nothing."""
     figure, frame = np.zeros((2, side, side), np.uint8)
-    strokes, kind, weight = rng.choice(_FIGURES), rng.randrange(6), rng.uniform(6, 10)
+    strokes, kind, weight = rng.choice(_FIGURES), rng.randrange(8), rng.uniform(6, 10)
     share, drop = 0.58, 0.0
     if kind < 2:
         strokes = _CIGARETTE if rng.random() < 0.3 else strokes
@@ -110,8 +119,8 @@ def pictogram(rng: Random, side: int) -> tuple[np.ndarray, np.ndarray]:
         _trace(frame, rng.choice(('o 50 50 48', 'p 2 2 98 2 98 98 2 98')), 1, 0, 0)
     else:
         share = 0.92
-    if rng.random() < (0.6 if kind > 3 else 0.25):
-        figure = _symbol(rng, side, share, drop)
+    if rng.random() < (0.6 if kind > 3 else 0.25) + 0.25 * bool(icons):
+        figure = _symbol(rng, icons, side, share, drop)
     else:
         _trace(figure, strokes, share, drop, weight)
     if rng.random() < 0.3:
@@ -121,9 +130,9 @@ def pictogram(rng: Random, side: int) -> tuple[np.ndarray, np.ndarray]:
     return figure, frame
 
 
-def emblem(rng: Random, side: int) -> np.ndarray:
+def emblem(rng: Random, side: int, icons: Sequence[IconFont] = ()) -> np.ndarray:
     """Return a square mask of an icon, a pictogram or, where there is room, a QR code."""
     kind = rng.random()
     if kind < 0.15 and side >= 28:
         return matrix_code(rng, side)
-    return cv2.max(*pictogram(rng, side)) if kind < 0.65 else icon(rng, side)
+    return cv2.max(*pictogram(rng, side, icons)) if kind < 0.75 else icon(rng, side)

@@ -9,6 +9,7 @@ from .sheets import TextSheet, stationery
 from .typeset import Typeface
 
 _RED = (35, 30, 205)
+_GATES = '0112345678911IILJ'  # with more of the thin ones, which are the hardest to tell from a bar
 
 
 def make_placard(rng: Random, book: FontBook, em: float) -> TextSheet:
@@ -30,11 +31,13 @@ def make_placard(rng: Random, book: FontBook, em: float) -> TextSheet:
         if slot == lettered:
             face = Typeface(rng, book, name, 0.9 * em, 'notice')
             letter = face.word().strip('(')[:1].upper()
+            if face.script.latin and rng.random() < 0.3:
+                letter = rng.choice(_GATES)
             sheet.put(face, letter * letter.isalnum(), (x, x + side), pad + 0.8 * side, 0.5)
-        elif rng.random() < 0.3:
+        elif rng.random() < 0.2:
             sheet.code(caption, (x, pad, x + side, pad + side))
         else:
-            figure, frame = pictogram(rng, side)
+            figure, frame = pictogram(rng, side, book.icons)
             sheet.mark(figure, x, pad)
             red = luma(sheet.paper) > 150 and rng.random() < 0.6
             sheet.mark(frame, x, pad, _RED if red else None)

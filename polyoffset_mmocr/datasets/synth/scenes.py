@@ -1,6 +1,6 @@
 """Fills a background with signs, panels, real words and clutter."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from random import Random
 
 import cv2
@@ -12,7 +12,7 @@ from .camera import pick_blur
 from .canvas import Canvas, viewpoint
 from .chance import any_colour
 from .clutter import pattern
-from .fonts import FontBook
+from .fonts import FontBook, IconFont
 from .lettering import REACH, Lettering
 from .photos import Photo, cut_words
 from .pictograms import emblem
@@ -44,7 +44,7 @@ def add_signs(rng: Random, canvas: Canvas, book: FontBook, density: float = 1) -
         for shrink in (1, 0.8, 0.62):
             scaled = np.diag([shrink, shrink, 1]) @ view
             if spot := canvas.find(rng, board.size, scaled, 12 if board.bare else 1):
-                pixels, ink = board.paint(spot.ground, spot.busy)
+                pixels, ink = board.paint(spot.ground, spot.busy, book.icons)
                 focus = rng.uniform(0.8, 1.2) * (1.8 if em > 40 and rng.random() < 0.15 else 1)
                 canvas.paste(
                     pixels, spot.matrix, board.labels, ink, (blur[0] * focus, blur[1] * focus)
@@ -84,12 +84,12 @@ def add_real_words(rng: Random, canvas: Canvas, photo: Photo) -> None:
             canvas.paste(pixels, spot.matrix, labels)
 
 
-def add_clutter(rng: Random, canvas: Canvas) -> None:
+def add_clutter(rng: Random, canvas: Canvas, icons: Sequence[IconFont] = ()) -> None:
     """Add patterns that are painted just as letters are, so that paint alone does not mean text."""
     for _ in range(rng.randint(0, 4)):
         height = int(log_uniform(rng, 10, 56))
-        if rng.random() < 0.3:
-            mask = emblem(rng, 2 * height)
+        if rng.random() < 0.4:
+            mask = emblem(rng, 2 * height, icons)
         else:
             mask = pattern(rng, height, canvas.width // 2)
         mask = np.pad(mask, int(REACH * height) + 2)
