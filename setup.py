@@ -19,40 +19,39 @@ setup(
     entry_points={'console_scripts': ['polyoffset = polyoffset_mmocr.cli:main']},
     # mmcv is absent on purpose: its two distributions overwrite each other's files.
     install_requires=[
-        'huggingface_hub',
-        'matplotlib',
-        'mmdet>=3.1.0,<3.2',
+        'huggingface_hub>=2.10',
+        'matplotlib>=3.11',
+        'mmdet>=3.1.0,<3.2',  # MMOCR refuses later ones
         'mmengine>=0.10.7,<0.11',
         'mmocr==1.0.1',
-        'numpy',
-        'pi-heif',
-        'pillow>=10.1',
+        'numpy>=2.6',
+        'pi-heif>=1.4',
+        'pillow>=13.1',
         'psutil; sys_platform == "win32"',
-        'pyclipper',
-        'pypdfium2>=4.30',
-        'safetensors',
-        'scipy',
-        'setuptools<81',  # mim and MMEngine import pkg_resources, which 81 drops
-        'shapely>=2',
-        'simplejpeg',
-        'timm>=1.0.8',
-        'torch>=2.0',
+        'pyclipper>=1.4',
+        'pypdfium2>=5.16',
+        'safetensors>=0.8',
+        'scipy>=1.18',
+        'setuptools>=80,<81',  # mim and MMEngine import pkg_resources, which 81 drops
+        'shapely>=2.2',
+        'simplejpeg>=1.10',
+        'timm>=1.1',
+        'torch>=2.11',  # the oldest that has been run; a user's own CUDA build can stay
         'tqdm',
-        'uharfbuzz>=0.56.4',
-        'wrapt>=1.15',
+        'uharfbuzz>=0.57',
+        'wrapt>=2.5',
     ],
     extras_require={
         'lite': [
-            'mmcv-lite==2.0.1',
-            'onnxruntime>=1.17',
+            'mmcv-lite==2.0.1',  # MMOCR refuses later ones
+            'onnxruntime>=1.32',
             'openmim',
             'torchvision',
-            'setuptools>=77.0.3',  # which torch needs
             # Later releases, which mim would bring, pin setuptools 60.
             'opendatalab==0.0.9',
         ],
-        'onnx': ['onnx', 'onnxruntime>=1.17'],
-        'read': ['onnxruntime>=1.17', 'rapidocr>=3.10,<4'],
+        'onnx': ['onnx>=1.24', 'onnxruntime>=1.32'],
+        'read': ['onnxruntime>=1.32', 'rapidocr>=3.10,<4'],
         'dev': ['fonttools', 'hypothesis', 'mypy', 'pytest', 'ruff'],
     },
 )

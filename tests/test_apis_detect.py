@@ -230,7 +230,7 @@ def test_a_checkpoint_becomes_small_weights_that_load_from_home(
     monkeypatch.setenv('HOME', str(tmp_path))
     checkpoint = tmp_path / 'iter_9.pth'
     torch.save({'state_dict': detector.state_dict(), 'optimizer': {}}, checkpoint)
-    path = export('~/small.safetensors', model=pretrained()[0], weights=checkpoint, trusted=True)
+    path = export('~/small.safetensors', model=pretrained()[0], weights=checkpoint)
     assert path.stat().st_size < 0.52 * checkpoint.stat().st_size
     assert load_file(path).keys() == detector.state_dict().keys()
     again = PolyOffsetInferencer(pretrained()[0], '~/small.safetensors', 'cpu', SIZE)
@@ -271,7 +271,7 @@ def test_a_checkpoint_with_no_config_detects_as_its_own_config_did(detector, tmp
     meta = {'cfg': cfg.pretty_text + '\nran = __import__("os").abort()'}
     torch.save({'state_dict': detector.state_dict(), 'meta': meta}, tmp_path / 'iter_1.pth')
     (tmp_path / 'last_checkpoint').write_text('/moved/iter_1.pth')
-    loaded = load_detector(weights=tmp_path / 'last_checkpoint', trusted=True)
+    loaded = load_detector(weights=tmp_path / 'last_checkpoint')
     decoder = loaded.det_head.postprocessor
     assert (decoder.text_repr_type, decoder.score_thr) == ('quad', 0.5)
     assert loaded.data_preprocessor.size == 640

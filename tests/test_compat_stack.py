@@ -9,8 +9,6 @@ from mmengine.logging import HistoryBuffer
 
 from polyoffset_mmocr.compat import checkpoint_schemes, mmcv_ext
 
-GUARDED_TORCH = pytest.mark.skipif(torch.__version__ < '2.6', reason='needs weights_only')
-
 
 @pytest.mark.parametrize('order', ['polyoffset_mmocr, mmocr.apis', 'mmocr.apis, polyoffset_mmocr'])
 def test_a_new_process_in_another_folder_imports_in_either_order(order, tmp_path):
@@ -51,13 +49,11 @@ def test_a_missing_op_says_what_it_needs():
         nms(torch.zeros(1, 4), torch.zeros(1), 0.5)
 
 
-@GUARDED_TORCH
 def test_mmengines_logs_load_with_weights_only(tmp_path):
     torch.save(HistoryBuffer([1.0, 3.0], [1, 1]), tmp_path / 'log.pth')
     assert torch.load(tmp_path / 'log.pth', weights_only=True).mean() == 2
 
 
-@GUARDED_TORCH
 @pytest.mark.parametrize('call', [(getattr, (HistoryBuffer, '__init__')), (os.getcwd, ())])
 def test_nothing_else_is_allowed_with_them(tmp_path, call):
     torch.save(type('Call', (), dict(__reduce__=lambda self: call))(), tmp_path / 'call.pth')

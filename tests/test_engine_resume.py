@@ -220,8 +220,6 @@ def test_without_strict_the_tensors_that_fit_are_loaded(cfg, finished):
 
 
 def test_checkpoints_open_with_weights_only(finished):
-    if not hasattr(torch.serialization, 'get_unsafe_globals_in_checkpoint'):
-        pytest.skip('this torch cannot be told which classes are safe')
     assert torch.load(finished / 'iter_6.pth', weights_only=True)['meta']['iter'] == 6
 
 

@@ -169,7 +169,6 @@ def test_only_bundled_proofreaders_can_be_named():
         Decoder(proofreader='../other')
 
 
-@pytest.mark.skipif(not hasattr(torch.optim, 'Muon'), reason='The tool needs torch 2.9')
 def test_the_tool_writes_arrays_like_the_bundled_ones(tmp_path):
     def run(*arguments):
         subprocess.run([sys.executable, TOOLS / 'fit_proofreader.py', *arguments], check=True)

@@ -45,9 +45,7 @@ def assert_as_stored(predictor, least=0.97, scores=False):
 
 def test_weights_a_checkpoint_and_a_rescorer_give_the_stored_words():
     assert_as_stored(Predictor('rescored.py', weights='tiny.safetensors'), 0.95, scores=True)
-    assert_as_stored(
-        Predictor(load_detector('tiny.py', 'work_dir/iter_400.pth', trusted=True)), 0.95
-    )
+    assert_as_stored(Predictor(load_detector('tiny.py', 'work_dir/iter_400.pth')), 0.95)
 
 
 def test_weights_of_version_2_carry_their_settings():

@@ -61,14 +61,14 @@ def _write_in_worker(root: Path, split: str, number: int) -> bytes:
 
 def _write_images(
     generator: TextImageGenerator, root: Path, split: str, count: int, workers: int
-) -> Generator[bytes, None, None]:
+) -> Generator[bytes]:
     if workers == 1:
         yield from map(partial(_write_image, generator, root, split), range(count))
         return
     pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(generator,))
     try:
-        # Only the pool may cancel its tasks. `map` does it from this thread, and on Python 3.11
-        # that crashes a pool which is just then clearing up after a killed worker.
+        # Only the pool may cancel its tasks. `map` does it from this thread, and
+        # that can crash a pool which is just then clearing up after a killed worker.
         running: deque[Future[bytes]] = deque()
         for number in range(count):
             running.append(pool.submit(_write_in_worker, root, split, number))

@@ -19,16 +19,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar='INPUT',
         help='quantise an ONNX file for CPUs, on these typical images: files, folders or globs',
     )
-    parser.add_argument(
-        '--trust',
-        action='store_true',
-        help='open a checkpoint on a torch before 2.6, where doing so can run code in it',
-    )
     add_model_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     from ..apis.export import export
 
-    path = export(args.out, args.int8, trusted=args.trust, **model_options(args))
+    path = export(args.out, args.int8, **model_options(args))
     print(f'{path} ({path.stat().st_size / 1e6:.1f} MB)')

@@ -29,7 +29,7 @@ def install() -> None:
     if importlib.util.find_spec('mmcv') is None:
         raise ImportError(
             'polyoffset-mmocr needs mmcv. Run: pip install mmcv-lite==2.0.1 openmim '
-            'opendatalab==0.0.9 "setuptools>=77.0.3,<81" (the same as installing with [lite])'
+            'opendatalab==0.0.9 "setuptools>=80,<81" (the same as installing with [lite])'
         )
     if importlib.util.find_spec(NAME) is None:
         module = types.ModuleType(NAME)

@@ -4,8 +4,6 @@ import numpy as np
 
 
 def install() -> None:
-    if np.lib.NumpyVersion(np.__version__) < '2.0.0':
-        return
     vars(np).update(
         int0=np.intp,
         sctypes={

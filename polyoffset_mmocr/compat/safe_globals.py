@@ -20,10 +20,7 @@ def _history_statistic(owner: Any, name: str) -> Any:
 def install() -> None:
     import torch
     from mmengine.logging import HistoryBuffer
-    from mmengine.utils import digit_version
 
-    if digit_version(torch.__version__) < digit_version('2.6.0'):
-        return
     array_builders = {
         '_reconstruct': np.zeros(0).__reduce__()[0],
         'scalar': np.float64(0).__reduce__()[0],

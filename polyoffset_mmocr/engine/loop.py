@@ -112,7 +112,7 @@ class BudgetTrainLoop(BaseLoop):
             runner.model.train()
             self._budget.pause()
 
-    def _batches(self) -> Generator[dict, None, None]:
+    def _batches(self) -> Generator[dict]:
         hub, loader = self.runner.message_hub, self.dataloader
         # MMOCR's vis_scheduler.py gives a list of numbers, and a model that returns no loss.
         sampler: Any = getattr(loader, 'sampler', None)

@@ -10,7 +10,7 @@ from mmocr.registry import OPTIM_WRAPPER_CONSTRUCTORS, OPTIM_WRAPPERS
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
-from ..runtime.hardware import RECENT_TORCH, training_dtype
+from ..runtime.hardware import training_dtype
 
 FIRST_LOSS_SCALE = 2.0**12
 LOSS_SCALE_GROWTH = 2 ** (1 / 1000)  # for each good step; a skipped one halves it
@@ -75,9 +75,7 @@ class GuardedOptimWrapper(OptimWrapper):
         self.max_norm = float('inf') if clip_grad else max_norm
         self._params = [param for group in optimizer.param_groups for param in group['params']]
         self._device = self._params[0].device
-        self._fused = (
-            RECENT_TORCH and 'fused' in optimizer.defaults and self._device.type in ('cpu', 'cuda')
-        )
+        self._fused = 'fused' in optimizer.defaults and self._device.type in ('cpu', 'cuda')
         self.grad_norm = torch.zeros((), device=self._device)
         self._dtype = training_dtype(self._device) if bf16 else torch.float32
         self._scales_loss = self._dtype == torch.float16

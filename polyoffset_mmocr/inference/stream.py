@@ -10,7 +10,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -27,8 +27,6 @@ PIXELS_IN_FLIGHT = 150_000_000
 
 _PILLOW = threading.Lock()
 
-T = TypeVar('T')
-
 
 class Detection(NamedTuple):
     """An image as a viewer shows it, the EXIF orientation that made it so, and its words."""
@@ -38,7 +36,7 @@ class Detection(NamedTuple):
     text: Text
 
 
-def detect_each(
+def detect_each[T](
     find_text: Callable[[np.ndarray], Text],
     images: Iterable[AnyImage],
     finish: Callable[[int, Detection], T],

@@ -10,7 +10,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from .folding import folded_copy
-from .hardware import RECENT_TORCH, inference_dtype, no_autocast, tune_for_cpu
+from .hardware import inference_dtype, no_autocast, tune_for_cpu
 
 MAX_GRAPHS = 32
 MAX_GRAPH_PIXELS = 2048 * 2048  # past this, launching the kernels is no part of the time
@@ -83,7 +83,6 @@ class FastNetwork:
     def _worth_a_graph(self, shape: tuple[int, int]) -> bool:
         return (
             self.device.type == 'cuda'
-            and RECENT_TORCH
             and self._seen[shape] > 2
             and len(self._graphs) < MAX_GRAPHS
             and shape[0] * shape[1] <= MAX_GRAPH_PIXELS

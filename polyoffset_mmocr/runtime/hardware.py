@@ -12,21 +12,18 @@ from collections.abc import Callable
 import numpy as np
 import torch
 from mmengine.dist import is_distributed
-from mmengine.utils import digit_version
 
 from ..machine import usable_cores
-
-# Compiling, fused optimisers on CPUs and most bf16 CPU kernels are dependable from here on.
-RECENT_TORCH = digit_version(torch.__version__) >= digit_version('2.4.0')
 
 
 @functools.cache
 def has_bf16(device: torch.device) -> bool:
     """Tell whether the device has bf16 instructions. Emulated bf16 is slower than fp32."""
     if device.type == 'cuda':
-        return RECENT_TORCH and torch.cuda.get_device_capability(device)[0] >= 8
-    checks = ('_is_avx512_bf16_supported', '_is_amx_tile_supported')
-    return device.type == 'cpu' and any(getattr(torch.cpu, name, bool)() for name in checks)
+        return torch.cuda.get_device_capability(device)[0] >= 8
+    return device.type == 'cpu' and (
+        torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
+    )
 
 
 @functools.cache
@@ -52,7 +49,7 @@ def training_dtype(device: torch.device) -> torch.dtype:
 
 
 def no_autocast(device: torch.device) -> contextlib.AbstractContextManager:
-    """Switch autocast off. Older torch refuses even that on other devices, such as Apple's."""
+    """Switch autocast off. Not every other kind of device can be asked even that."""
     is_known = device.type in ('cpu', 'cuda')
     return torch.autocast(device.type, enabled=False) if is_known else contextlib.nullcontext()
 

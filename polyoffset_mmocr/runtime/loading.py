@@ -36,15 +36,11 @@ def load_detector(
     model: str | os.PathLike | Config | dict | None = None,
     weights: str | os.PathLike | None = None,
     device: str | None = None,
-    trusted: bool = False,
 ) -> Any:
-    """Return a ``PolyOffset`` in evaluation mode, with its config as ``cfg``.
-
-    With ``trusted``, a checkpoint is opened even on a torch before 2.6, where it can run code.
-    """
+    """Return a ``PolyOffset`` in evaluation mode, with its config as ``cfg``."""
     target = _device(device)
     init_default_scope('mmocr')
-    cfg, weights, checkpoint = open_model(model, weights, trusted)
+    cfg, weights, checkpoint = open_model(model, weights)
     try:
         detector = MODELS.build(cfg.model)
     except (TypeError, ValueError, KeyError, AssertionError, RuntimeError) as error:
@@ -79,7 +75,7 @@ def is_config(model: Any) -> bool:
     return os.fspath(model).endswith('.py') if is_path else model is not None
 
 
-def open_model(model: Any, weights: Any, trusted: bool = False) -> tuple[Config, str, dict]:
+def open_model(model: Any, weights: Any) -> tuple[Config, str, dict]:
     """Return a config that detects with the model, the name of its weights, and their content."""
     if is_config(model):
         if weights is None:
@@ -87,7 +83,7 @@ def open_model(model: Any, weights: Any, trusted: bool = False) -> tuple[Config,
         cfg = load_config(model) if isinstance(model, str | os.PathLike) else Config(dict(model))
         if 'model' not in cfg:
             raise InputError('The config defines no model.')
-        checkpoint = read_checkpoint(weights, trusted)
+        checkpoint = read_checkpoint(weights)
         if is_fine_tuning(cfg):  # its values are only where it started
             take_chosen_settings(cfg.model, checkpoint)
         elif stored_setting(checkpoint, 'model.det_head.alphas'):
@@ -104,7 +100,7 @@ def open_model(model: Any, weights: Any, trusted: bool = False) -> tuple[Config,
             _check_whole(model, weights)
             model, weights = None, model
         cfg = load_config(training_config(model or 'default'))
-        checkpoint = read_checkpoint(weights, trusted)
+        checkpoint = read_checkpoint(weights)
         stored = stored_setting(checkpoint, 'model')
         stored = _with_our_detector(for_detection(stored)) if isinstance(stored, dict) else {}
         unknown = next(unknown_parts(stored), None)

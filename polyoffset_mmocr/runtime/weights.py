@@ -7,7 +7,6 @@ from pathlib import Path
 from urllib.parse import urlparse
 
 import torch
-from mmengine.utils import digit_version
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save
 from torch import Tensor, nn
@@ -64,32 +63,20 @@ def local_file(source: str | os.PathLike) -> Path:
     return path
 
 
-def read_weights(source: str | os.PathLike, trusted: bool = False) -> Weights:
+def read_weights(source: str | os.PathLike) -> Weights:
     """Read a safetensors file, or the ``state_dict`` of a checkpoint."""
-    return read_checkpoint(source, trusted)['state_dict']
+    return read_checkpoint(source)['state_dict']
 
 
-def read_checkpoint(source: str | os.PathLike, trusted: bool = False) -> dict:
-    """Return the ``state_dict`` and the ``meta`` of a checkpoint, or of plain weights.
-
-    Before torch 2.6, ``weights_only`` is no safeguard, so there a checkpoint must be ``trusted``.
-    """
+def read_checkpoint(source: str | os.PathLike) -> dict:
+    """Return the ``state_dict`` and the ``meta`` of a checkpoint, or of plain weights."""
     path = local_file(source)
     try:
         if path.suffix == '.safetensors':
             with safe_open(path, 'pt') as file:
                 header = file.metadata() or {}
             return dict(state_dict=load_file(path), meta=dict(header, file=str(path.resolve())))
-        guarded = digit_version(torch.__version__) >= digit_version('2.6.0')
-        if not guarded and not trusted:
-            raise InputError(
-                f'{source}: torch {torch.__version__} cannot open a checkpoint safely. If you '
-                'trust it, run: polyoffset export --model CONFIG --weights CHECKPOINT --trust '
-                '--out model.safetensors'
-            )
-        content = torch.load(path, map_location='cpu', weights_only=guarded)
-    except InputError:
-        raise
+        content = torch.load(path, map_location='cpu', weights_only=True)
     except (SafetensorError, pickle.UnpicklingError, RuntimeError, EOFError, LookupError) as error:
         raise InputError(
             f'{source} is damaged, or holds something other than weights and was refused'

@@ -23,7 +23,6 @@ def export(
     int8: Sequence[str | os.PathLike] = (),
     model: Any = None,
     weights: str | os.PathLike | None = None,
-    trusted: bool = False,
     **options: Any,
 ) -> Path:
     """Write a model in the format that the suffix names.
@@ -46,7 +45,7 @@ def export(
     from ...runtime.stored_config import describe_model
     from ...runtime.weights import to_safetensors
 
-    detector = load_detector(model, weights, 'cpu', trusted)
+    detector = load_detector(model, weights, 'cpu')
     rescorer = detector.det_head.postprocessor.rescorer
     if rescorer and rescorer.path and _is_same_file(Path(rescorer.path), path):
         raise InputError(f"{out} is the model's rescorer. Choose another name.")

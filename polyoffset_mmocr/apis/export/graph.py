@@ -47,7 +47,7 @@ def trace_graph(detector: Any, pads: bool = True) -> Any:
             },
             opset_version=OPSET,
             # The tracing exporter is the one that every supported torch has.
-            **({'dynamo': False} if torch.__version__ >= '2.5' else {}),
+            dynamo=False,
         )
     return onnx.load_from_string(file.getvalue())
 

@@ -49,7 +49,7 @@ class FineTuneRunner(Runner):
         if cfg.get('load_from'):
             cfg.load_from = starting_file(cfg.load_from, cfg.work_dir)
             model = cfg.model.get('module', cfg.model)  # `--tta` wraps it
-            take_chosen_settings(model, read_checkpoint(cfg.load_from, trusted=True))
+            take_chosen_settings(model, read_checkpoint(cfg.load_from))
         return super().from_cfg(cfg)
 
     def _log_env(self, env_cfg: dict) -> None:
@@ -69,7 +69,7 @@ class FineTuneRunner(Runner):
         if not self.cfg.train_cfg.get('val_interval'):
             self._val_loop = None  # the choice at the end validates
 
-        first = read_checkpoint(self.cfg.load_from, trusted=True)['state_dict']
+        first = read_checkpoint(self.cfg.load_from)['state_dict']
         load_weights(model, first, self.cfg.load_from)
         start = as_it_is(model.eval(), held.records)
         agreed = [marks_words(start.scorer, start.decoder.score_thr)]
