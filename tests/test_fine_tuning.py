@@ -24,6 +24,7 @@ from polyoffset_mmocr.engine.fine_tuning import choice, plan
 from polyoffset_mmocr.engine.fine_tuning.held_out import hold_out, marks_words
 from polyoffset_mmocr.evaluation import Sample, Scorer
 from polyoffset_mmocr.models.anchor import anchor_loss
+from polyoffset_mmocr.runtime.loading import load_detector
 from polyoffset_mmocr.runtime.stored_config import SETTINGS_KEY
 from polyoffset_mmocr.runtime.weights import read_weights
 
@@ -192,6 +193,19 @@ def test_each_batch_has_its_share_of_anchored_crops_last(tmp_path):
     for first in (0, 8, 16):
         batch = collate_crops([crops[CropKey(0, 0, first + x)] for x in range(8)])
         assert batch['labelled'] == 6 and batch['words'][:, 0].max() == 5
+
+
+def test_a_model_of_another_shape_teaches_if_its_maps_mean_the_same(tmp_path):
+    cfg = tiny_config(draw_data(tmp_path / 'data'), tmp_path / 'run')
+    sources = cfg.train_dataloader.dataset.sources
+    sources.append(dict(sources[0], anchored=True))
+    cfg.default_hooks.anchor = dict(type='AnchorHook', teacher='small')
+    runner = train(cfg, {'train_cfg.max_iters': 2})
+    teacher, inputs = load_detector('small', device='cpu').network(), torch.randn(1, 3, 64, 64)
+    own, taught = (runner.model.anchor.loss(inputs, x(inputs)) for x in (runner.model, teacher))
+    assert taught < 0.1 * own and 'train/loss_anchor' in runner.message_hub.log_scalars
+    with pytest.raises(InputError, match='small cannot teach'):
+        train(cfg, {'model.det_head.alphas': (0.8, 0.7, 0.6)})
 
 
 def test_the_work_dir_of_any_run_is_a_model(tmp_path):

@@ -10,6 +10,7 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from icon_font import write_icon_font
 from model_parts import arc, box, iou
 from PIL import Image, ImageFont
 from safetensors.numpy import load_file
@@ -176,7 +177,7 @@ def test_the_tool_writes_arrays_like_the_bundled_ones(tmp_path):
     Image.fromarray(line('behind the building')[0]).save(tmp_path / 'a.jpg')
     (tmp_path / 'gt_a.txt').write_text('30,35,130,35,130,65,30,65,behind\n')
     kinds, out = ('screens', 'pages', 'signs', 'glyphs', 'photos'), tmp_path / 'new.safetensors'
-    sources = '--fonts', *FONTS, '--icon-fonts', FONTS[0], '--labels', tmp_path
+    sources = '--fonts', *FONTS, write_icon_font(tmp_path / 'icons.ttf'), '--labels', tmp_path
     for kind in kinds[: None if find_spec('rapidocr') else -1]:
         run('cut', kind, '--count=2', *sources, '--out', tmp_path / 'strips' / kind)
     shares = [f'{folder}=1' for folder in (tmp_path / 'strips').iterdir()]

@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from unittest import mock
 
 import mmocr
 import numpy as np
@@ -51,6 +52,14 @@ def test_a_turned_page_reads_as_an_upright_one(reader, page, turns):
     assert str(text) == TEXT and np.cos(np.radians(text.angles - 90 * turns)).min() > 0.99
     for crop, expected in zip(text.crops(image), upright.crops(np.array(page)), strict=True):
         assert np.abs(crop.astype(int) - expected).mean() < 2
+
+
+@pytest.mark.parametrize('turns', range(4))
+def test_a_full_page_is_turned_before_its_second_look(reader, page, turns):
+    image = np.rot90(np.vstack([page] * 4), turns)
+    with mock.patch.object(reader, 'looks', wraps=reader.looks) as looks:
+        assert str(reader(image)) == 4 * TEXT
+    assert looks.call_count == 1
 
 
 def test_one_word_that_is_upside_down_among_upright_ones_is_read(reader, page):

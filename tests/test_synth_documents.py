@@ -7,12 +7,14 @@ import cv2
 import numpy as np
 import pytest
 import shapely
+from icon_font import write_icon_font
 
 from polyoffset_mmocr.datasets.synth.codes import matrix_code
 from polyoffset_mmocr.datasets.synth.fonts import FontBook, dejavu_files
 from polyoffset_mmocr.datasets.synth.forms import Form
 from polyoffset_mmocr.datasets.synth.generator import TextImageGenerator
 from polyoffset_mmocr.datasets.synth.labels import WordLabel, outline
+from polyoffset_mmocr.datasets.synth.pictograms import pictogram
 from polyoffset_mmocr.datasets.synth.scanner import scan, wiped_out
 from polyoffset_mmocr.datasets.synth.segments import set_reading
 from polyoffset_mmocr.datasets.synth.sheets import BLACK, WHITE, TextSheet
@@ -169,3 +171,16 @@ def test_each_kind_has_its_words_and_they_do_not_collide(kind, patterns):
             collisions += shapely.contains(shapes[:, None], middles).sum() - len(words)
     assert collisions == 0 and not any(' ' in text or '---' in text for text in texts)
     assert [x for x in patterns if not any(re.fullmatch(x, text) for text in texts)] == []
+
+
+def test_an_icon_font_gives_pictograms_but_no_letters(tmp_path, book):
+    more = FontBook([*dejavu_files(), write_icon_font(tmp_path / 'icons.ttf')])
+    assert more.faces == book.faces and not book.icons
+    assert [font.characters for font in more.icons] == ['\u2600\ue001']
+
+    def squares(icons):
+        figures = [pictogram(Random(seed), 64, icons)[0] for seed in range(40)]
+        sides = [np.ptp(ink_box(x).reshape(2, 2), axis=0).prod() for x in figures]
+        return sum((x > 60).sum() > 0.97 * area > 0 for x, area in zip(figures, sides, strict=True))
+
+    assert squares(more.icons) >= 12 and squares(book.icons) == 0

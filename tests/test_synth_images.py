@@ -14,6 +14,7 @@ from mmocr.registry import DATASETS
 from PIL import Image
 
 from polyoffset_mmocr import cli
+from polyoffset_mmocr.datasets.cache import RecentValues
 from polyoffset_mmocr.datasets.crops import CropKey
 from polyoffset_mmocr.datasets.synth.fonts import dejavu_files
 from polyoffset_mmocr.datasets.synth.generator import KINDS, TextImageGenerator
@@ -131,6 +132,52 @@ def test_the_training_loader_cuts_crops_from_it():
     source = dict(dataset=dict(type='SyntheticTextDataset', size=256, fonts=FONTS), size=256)
     crops = DATASETS.build(dict(type='CropDataset', sources=[source], crop_size=128))
     assert sum(len(crops[CropKey(0, 0, number)].words) for number in range(8)) >= 8
+
+
+class Flat:
+    """An endless data set of plain images, whose colour is their index."""
+
+    endless = True
+
+    def __init__(self):
+        self.rendered = []
+
+    def __len__(self):
+        return 2**24
+
+    def get_data_info(self, index):
+        self.rendered.append(index)
+        return dict(img=np.full((64, 64, 3), list(index.to_bytes(3)), np.uint8))
+
+
+def flat_crops():
+    source = dict(dataset=Flat(), size=64, scale=(2, 2), reuse=8)
+    return DATASETS.get('CropDataset')([source], crop_size=32, mosaic=0)
+
+
+def test_a_batch_shows_many_images_and_each_is_rendered_once():
+    crops = flat_crops()
+    colours = [crops[CropKey(0, 0, number)].pixels[16, 16].tobytes() for number in range(2000)]
+    assert len(set(colours[-32:])) >= 16
+    rendered = crops.sources[0].dataset.rendered
+    assert len(rendered) == len(set(rendered)) < 2000 / 8 + 100
+
+
+def test_a_crop_does_not_depend_on_what_was_rendered_before():
+    used = flat_crops()
+    for key in [CropKey(seed, 0, number) for seed in (0, 1) for number in (0, 900, 5, 2000, 901)]:
+        np.testing.assert_array_equal(used[key].pixels, flat_crops()[key].pixels)
+
+
+def test_a_shared_value_is_whole_or_absent():
+    values = RecentValues(slots=2, room=100)
+    assert values.get(0) is None
+    values.put(0, 'first')
+    values.put(2, 'third')
+    values.put(4, 'too long' * 100)
+    assert [values.get(number) for number in (0, 2, 4)] == [None, 'third', None]
+    values._bytes[15] ^= 1  # as while another worker writes there
+    assert values.get(2) is None
 
 
 def test_the_command_writes_a_set_that_mmocr_reads(tmp_path, capsys):

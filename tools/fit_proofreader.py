@@ -36,6 +36,8 @@ def cut_examples(args: argparse.Namespace) -> Iterator[examples.Example | None]:
     grounds = [cv2.imread(x['img_path'], cv2.IMREAD_REDUCED_COLOR_4) for x in records]
     if args.kind == 'signs':
         return rendered.from_signs(rng, book, grounds, args.count)
+    if not book.icons:
+        raise SystemExit('Glyphs need an icon font among --fonts.')
     return rendered.from_glyphs(rng, book, grounds, args.count)
 
 

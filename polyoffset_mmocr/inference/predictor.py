@@ -103,17 +103,22 @@ class Predictor:
         words = words_of_looks(self.looks(image), self.decoder, image)
         return arrange(words, self.decoder.follow_lines)
 
-    def looks(self, image: np.ndarray) -> list[Look]:
-        """Run the network on an 8-bit BGR image. The first look is of the whole image."""
+    def first_looks(self, image: np.ndarray) -> list[Look]:
+        """Run the network on the whole of an 8-bit BGR image."""
         height, width = image.shape[:2]
         if self.size is None:
             views = first_views(height, width)
         else:
             views = [View((0, 0, width, height), self.size.apply(height, width))]
-        see = functools.partial(look_at, self.network, image, tile=self.tile)
+        return look_at(self.network, image, views, self.tile)
+
+    def looks(self, image: np.ndarray, first: list[Look] | None = None) -> list[Look]:
+        """Return the first looks, which may have been taken already, and then any further ones."""
+        first = first or self.first_looks(image)
         if self.size is None or self.two_sizes:
-            return with_second_look(see, see(views), self.decoder.layout, image)
-        return see(views)
+            see = functools.partial(look_at, self.network, image, tile=self.tile)
+            return with_second_look(see, first, self.decoder.layout, image)
+        return first
 
 
 def _check_options(size: object, tile: int | None, score_thr: float | None) -> None:

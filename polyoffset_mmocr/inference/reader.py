@@ -9,6 +9,7 @@ from ..decoding.text import Text, arrange
 from ..geometry.centerline import straighten
 from ..geometry.orientation import inverse_orientation, orient_image, orient_points
 from ..geometry.word_frames import WordFrames
+from .looks import Look
 from .mixing import scored_words
 from .predictor import Predictor
 from .recogniser import RapidRecogniser, Recogniser, Recognition
@@ -36,11 +37,11 @@ class Reader(Predictor):
         # Other recognisers are sure of almost anything.
         self._tries_marks = recogniser is None and options.get('score_thr') is None
 
-    def _unread(self, image: np.ndarray) -> Text:
+    def _unread(self, image: np.ndarray, first: list[Look] | None = None) -> Text:
         """Detect the words, and add the doubtful marks that can be read."""
         threshold = self.decoder.score_thr
         least = LEAST_SCORE if self._tries_marks else threshold
-        words = scored_words(self.looks(image), self.decoder, image, least)
+        words = scored_words(self.looks(image, first), self.decoder, image, least)
         kept = words.scores >= np.float32(threshold)
         if self._tries_marks:
             marks = np.flatnonzero(~kept & (words.scores >= least))
@@ -50,12 +51,22 @@ class Reader(Predictor):
         words = words.take(np.flatnonzero(kept))
         return arrange(words, self.decoder.follow_lines)
 
-    def _words(self, image: np.ndarray) -> Text:
-        text = self._unread(image)
-        angle, known = self._page_angle(image, text)
+    def _upright(self, image: np.ndarray) -> tuple[np.ndarray, Text, int, dict[int, Recognition]]:
+        """Return the upright image and its words, followed by the result of ``_page_angle``."""
+        first, text, known = self.first_looks(image), None, dict[int, Recognition]()
+        glimpsed = first[0].words(self.decoder)
+        if len(glimpsed.polygons) >= PRINT_WORDS:  # enough to tell, before the costlier looks
+            angle, _ = self._page_angle(image, arrange(glimpsed))
+        else:
+            text = self._unread(image, first)
+            angle, known = self._page_angle(image, text)
         if angle:
             image = orient_image(image, _UPRIGHT[angle])
-            text = self._unread(image)
+            return image, self._unread(image), angle, known
+        return image, text or self._unread(image, first), angle, known
+
+    def _words(self, image: np.ndarray) -> Text:
+        image, text, angle, known = self._upright(image)
         words, read = range(len(text.polygons)), {}
         if len(words) >= PRINT_WORDS and getattr(self.recogniser, 'reads_lines', False):
             read = read_by_lines(self.recogniser, image, text)
