@@ -9,7 +9,7 @@ demo: .venv/ready
 test: .venv/ready test-deploy
 	$(BIN)/ruff check .
 	$(BIN)/mypy
-	$(BIN)/python -m pytest -q
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -q -n auto --maxprocesses 8 --dist worksteal
 
 # The install without torch, as the README gives it.
 test-deploy:

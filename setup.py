@@ -52,6 +52,6 @@ setup(
         ],
         'onnx': ['onnx>=1.24', 'onnxruntime>=1.32'],
         'read': ['onnxruntime>=1.32', 'rapidocr>=3.10,<4'],
-        'dev': ['fonttools', 'hypothesis', 'mypy', 'pytest', 'ruff'],
+        'dev': ['fonttools', 'hypothesis', 'mypy', 'pytest', 'pytest-xdist', 'ruff'],
     },
 )

@@ -17,7 +17,7 @@ def test_the_queue_stops_on_time_and_then_runs_every_job_once(tmp_path):
     assert not list(tmp_path.glob('*.done'))
     finished = queue(tmp_path)
     assert finished.returncode == 0, finished.stderr
-    assert {path.stem for path in tmp_path.glob('*.done')} == set(jobs(tmp_path, toy=False))
+    assert {path.stem for path in tmp_path.glob('*.done')} == set(jobs(tmp_path, toy=True))
     assert (tmp_path / 'convnext' / 'iter_1.pth').exists()
     assert 'totaltext test' in (tmp_path / 'convnext_totaltext.log').read_text()
     assert len(json.loads((tmp_path / 'baselines' / 'table.json').read_text())) == 3

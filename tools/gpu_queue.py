@@ -1,8 +1,8 @@
 """The runs that need a GPU, as a queue that is worked off in calls of under ten minutes.
 
 Repeat the command until it exits with 0. It exits with 3 when its time is up, and the next call
-goes on from the last checkpoint or finished model. It needs data/icdar2015, data/totaltext and
-data/fonts. Each job's output is in OUT/NAME.log.
+goes on from the last checkpoint or finished model. It needs icdar2015, totaltext, funsd and fonts
+in data/. Each job's output is in OUT/NAME.log.
 """
 
 import argparse
@@ -17,15 +17,19 @@ from pathlib import Path
 from mmengine.config import Config
 from tiny_run import draw_data, shrinking_options
 
-from polyoffset_mmocr.paths import CONFIGS, training_config
+from polyoffset_mmocr.paths import CONFIGS
 
 TOOLS = Path(__file__).resolve().parent
 TRAIN = Path(find_spec('mmocr').origin).parent / '.mim' / 'tools' / 'train.py'
 OUT_OF_TIME = 3
 MODELS = {
-    'default': training_config('default'),
-    'small': training_config('small'),
-    'convnext': CONFIGS / 'polyoffset' / 'polyoffset_convnext-tiny_fpnc_mixed.py',
+    name: CONFIGS / 'polyoffset' / f'polyoffset_{config}.py'
+    for name, config in dict(
+        documents='resnet18_fpnc_documents',
+        small='small_documents',
+        convnext='convnext-tiny_fpnc_mixed',
+        default='resnet18_fpnc_taught',
+    ).items()
 }
 RIVALS = [
     CONFIGS / 'polyoffset' / 'polyoffset_resnet50_fpnc_12k_icdar2015.py',
@@ -56,6 +60,9 @@ def jobs(out: Path, toy: bool) -> dict[str, list]:
     }
     for name, config in MODELS.items():
         options = ['default_hooks.checkpoint.minutes=1']
+        if name == 'default':
+            teacher = f'default_hooks.anchor.teacher={out / "convnext"}'
+            options += [f'load_from={out / "documents"}', teacher]
         options += [*toy_options(config), 'train_cfg.max_iters=1'] * toy
         queue[name] = [
             TRAIN,
@@ -66,8 +73,9 @@ def jobs(out: Path, toy: bool) -> dict[str, list]:
             '--cfg-options',
             *options,
         ]
+    for name in ('convnext',) if toy else ('default', 'small', 'convnext'):
         for data, shape in (('icdar2015', ['--quad']), ('totaltext', [])):
-            scored = ['--model', config, '--weights', out / name, '--data', f'data/{data}', *shape]
+            scored = ['--model', out / name, '--data', f'data/{data}', *shape]
             queue[f'{name}_{data}'] = [benchmark, 'levels', '--merge-only', *scored]
 
     budget = ['--minutes', '1e-6' if toy else '6', '--points=1', '--resume']
@@ -115,7 +123,7 @@ def main() -> int:
         parser.error(f'no job is named {unknown.pop()}: choose from {", ".join(queue)}')
     out.mkdir(parents=True, exist_ok=True)
     if args.toy and not (out / 'data').exists():
-        for name in ('icdar2015', 'totaltext'):
+        for name in ('icdar2015', 'totaltext', 'funsd'):
             draw_data(out / 'data' / name, 2)
 
     for name, arguments in queue.items():
