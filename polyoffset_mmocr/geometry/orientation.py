@@ -1,5 +1,6 @@
 """EXIF orientations 1 to 8, applied to pixels and to coordinates."""
 
+import cv2
 import numpy as np
 
 # Each orientation is: swap the axes, then mirror left to right, then mirror top to bottom.
@@ -28,8 +29,10 @@ def oriented_size(size: tuple[int, int], orientation: int) -> tuple[int, int]:
 def orient_image(image: np.ndarray, orientation: int) -> np.ndarray:
     """Turn stored pixels into what a viewer shows."""
     swap, mirror_x, mirror_y = _STEPS[orientation]
-    image = image.swapaxes(0, 1) if swap else image
-    return np.ascontiguousarray(image[:: -1 if mirror_y else 1, :: -1 if mirror_x else 1])
+    turned = cv2.transpose(image) if swap else image  # quicker than NumPy's copy of a view
+    if mirror_x or mirror_y:
+        turned = cv2.flip(turned, -1 if mirror_x and mirror_y else int(mirror_x))
+    return np.ascontiguousarray(turned).reshape(turned.shape[:2] + image.shape[2:])
 
 
 def orient_points(points: np.ndarray, orientation: int, size: tuple[int, int]) -> np.ndarray:

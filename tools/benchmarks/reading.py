@@ -14,6 +14,7 @@ import numpy as np
 from polyoffset_mmocr import Reader
 from polyoffset_mmocr.datasets.formats import read_labels
 from polyoffset_mmocr.files.images import read_image
+from polyoffset_mmocr.geometry.orientation import orient_image
 
 from ._timing import in_turns, rapid_ocr
 
@@ -31,12 +32,16 @@ def words_in(text: str) -> Counter:
     return Counter(filter(None, (re.sub(r'^\W+|\W+$', '', word) for word in words)))
 
 
+def turned(image: np.ndarray, turns: int) -> np.ndarray:
+    return orient_image(image, (1, 8, 3, 6)[turns % 4])
+
+
 def run(args: argparse.Namespace) -> None:
     (records,) = read_labels(args.labels).values()
     records = records[:: max(len(records) // (args.images or len(records)), 1)]
     reader, texts = Reader(args.model, device='cpu'), {}
     engines = {
-        f'ours, turned by {90 * turns}': lambda x, turns=turns: str(reader(np.rot90(x, turns)))
+        f'ours, turned by {90 * turns}': lambda x, turns=turns: str(reader(turned(x, turns)))
         for turns in args.turns
     }
     if not args.no_peer:
