@@ -33,6 +33,13 @@ def test_an_upright_box_comes_back_exactly_from_its_top_left_corner():
     assert iou(restore_polygon(contour, 10.5, corners=False), shapely.Polygon(expected)) > 0.999
 
 
+def test_the_round_kernel_of_one_character_gives_a_box_and_a_tight_bend_does_not():
+    blob = shapely.Point(200, 200).buffer(40)
+    assert len(restore_polygon(kernel_of(blob), 12)) == 4
+    bend = blob - shapely.Point(200, 200).buffer(28) - shapely.box(0, 215, 400, 400)
+    assert iou(restore_polygon(kernel_of(bend), 12), bend.buffer(12)) > 0.85
+
+
 def test_a_negative_distance_shrinks_until_nothing_is_left():
     contour = kernel_of(shapely.box(19.5, 39.5, 139.5, 69.5))
     assert iou(restore_polygon(contour, -4.5), shapely.box(24.5, 44.5, 134.5, 64.5)) > 0.999

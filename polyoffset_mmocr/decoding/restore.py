@@ -19,6 +19,8 @@ MITRE_LIMIT = 1.5
 # A kernel is straight if, on average, it leaves no more than this of its rectangle's height empty.
 STRAIGHT_PIXELS = 1.5
 STRAIGHT_SHARE_OF_DISTANCE = 0.4
+# The kernel of one character is a blob, which fills little of its rectangle but is not bent.
+BLOB_ASPECT, BLOB_SOLIDITY = 1.7, 0.85  # of the grown rectangle, and as a share of the convex hull
 SIMPLIFY_PIXELS = 1.5
 MARGIN_PIXELS, MARGIN_SHARE = 1.0, 0.035  # the share is of a word's height
 
@@ -41,13 +43,19 @@ def restore_polygon(
     paths = []
     if corners and distance > 0:
         rectangle = cv2.minAreaRect(contour)
-        width, height = rectangle[1]
-        empty = width * height - cv2.contourArea(contour)
-        if empty <= max(width, height) * (STRAIGHT_PIXELS + STRAIGHT_SHARE_OF_DISTANCE * distance):
+        if _is_straight(contour, rectangle, distance):
             return _grow_rectangle(rectangle, distance)
         paths = _square_ends(contour, distance)
     outline = cv2.approxPolyDP(contour, SIMPLIFY_PIXELS, True)[:, 0]
     return _offset([outline, *paths], distance)
+
+
+def _is_straight(contour: np.ndarray, rectangle: Rectangle, distance: float) -> bool:
+    (short, long), area = sorted(rectangle[1]), cv2.contourArea(contour)
+    if short * long - area <= long * (STRAIGHT_PIXELS + STRAIGHT_SHARE_OF_DISTANCE * distance):
+        return True
+    is_squat = long + 2 * distance < BLOB_ASPECT * (short + 2 * distance)
+    return is_squat and area > BLOB_SOLIDITY * cv2.contourArea(cv2.convexHull(contour))
 
 
 def even_margin(outline: np.ndarray) -> np.ndarray:
