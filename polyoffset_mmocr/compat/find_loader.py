@@ -7,7 +7,7 @@ from importlib.abc import Loader
 
 def _find_loader(name: str) -> Loader | None:
     spec = importlib.util.find_spec(name)
-    return spec and spec.loader
+    return spec.loader if spec else None
 
 
 def install() -> None:
