@@ -1,15 +1,18 @@
 PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 
-.PHONY: demo test test-deploy
+.PHONY: demo lint test test-deploy
 
 demo: .venv/ready
 	$(BIN)/python tools/demo.py
 
-test: .venv/ready test-deploy
+test:
+	$(MAKE) -j2 test-deploy lint
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -q -n auto --maxprocesses 8 --dist worksteal
+
+lint: .venv/ready
 	$(BIN)/ruff check .
 	$(BIN)/mypy
-	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -q -n auto --maxprocesses 8 --dist worksteal
 
 # The install without torch, as the README gives it.
 test-deploy:

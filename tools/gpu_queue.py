@@ -25,8 +25,8 @@ OUT_OF_TIME = 3
 MODELS = {
     name: CONFIGS / 'polyoffset' / f'polyoffset_{config}.py'
     for name, config in dict(
-        documents='resnet18_fpnc_documents',
-        small='small_documents',
+        documents='resnet18_fpnc_all-data',
+        small='small_all-data',
         convnext='convnext-tiny_fpnc_mixed',
         default='resnet18_fpnc_taught',
     ).items()

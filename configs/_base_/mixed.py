@@ -32,7 +32,7 @@ train_dataloader = dict(
                 weight=0.28,
                 size=704,
                 scale=(0.7, 1.6),
-                reuse=16,
+                reuse=10,
             ),
         ],
         rotation=[(0.68, 10), (0.28, 30), (0.04, 90)],

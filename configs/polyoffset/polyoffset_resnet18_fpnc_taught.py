@@ -1,6 +1,6 @@
-# The last stage of the bundled default model. On 12 crops of each 32, all from photos, it learns
-# to give the maps of a trained ConvNeXt-T.
-_base_ = ['polyoffset_resnet18_fpnc_documents.py']
+# Trains the bundled default model further on a GPU. On 12 crops of each 32, all from photos, it
+# learns to give the maps of a trained ConvNeXt-T.
+_base_ = ['polyoffset_resnet18_fpnc_all-data.py']
 
 _icdar, _totaltext, _signs, _pages, _forms = _base_.train_dataloader.dataset.sources
 train_dataloader = dict(
