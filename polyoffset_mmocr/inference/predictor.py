@@ -71,11 +71,11 @@ class Predictor:
             self.decoder.score_thr = score_thr
 
     @overload
+    def __call__(self, images: list | tuple) -> list[Text]: ...  # type: ignore[overload-overlap]
+    @overload
     def __call__(self, images: AnyImage) -> Text: ...  # type: ignore[overload-overlap]
     @overload
-    def __call__(self, images: list | tuple) -> list[Text]: ...
-    @overload
-    def __call__(self, images: Iterable[AnyImage]) -> Iterator[Text]: ...
+    def __call__(self, images: Iterable[AnyImage]) -> Iterator[Text]: ...  # type: ignore[overload-cannot-match]
     def __call__(self, images: Any) -> Any:
         """Return the ``Text`` of a path, bytes, a PIL image or a BGR array.
 

@@ -20,7 +20,7 @@ from ..runtime.hardware import upload
 from .distance import FAR, nearest_words, read_keys
 
 # Packed rows from the crop loader, or the data samples of a stock pipeline.
-Labels = np.ndarray | Sequence[TextDetDataSample]
+type Labels = np.ndarray | Sequence[TextDetDataSample]
 
 BORDERS = ('gap', 'ring', 'outline', 'lining')
 _NEIGHBOURS = 0.8  # words have a gap between them up to twice this many A/L apart
