@@ -120,7 +120,7 @@ class Decoder:
     def decode(self, maps: np.ndarray) -> Words:
         """Return the words in the pixels of the network's input."""
         levels = np.array(self._levels())
-        components = Components(np.stack([self._margin(maps, x) > 0 for x in levels.tolist()]))
+        components = Components(np.stack([self._margin(maps, level) > 0 for level in levels]))
         if not len(components):
             return Words.none()
         text, _, offset = self.layout.split(maps, axis=0)

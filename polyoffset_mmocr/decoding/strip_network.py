@@ -91,6 +91,6 @@ def strip_logits(
     ends = np.cumsum([len(strip) for strip in strips])
     logits = []
     for own in np.split(np.arange(len(strips)), np.flatnonzero(np.diff(ends // RIBBON)) + 1):
-        ribbon = np.concatenate([strips[x] for x in own.tolist()])
+        ribbon = np.concatenate([strips[x] for x in own])
         logits.append(_run(NETWORKS[kind], arrays, ribbon))
     return np.split(np.concatenate(logits), ends[:-1] // STEP)

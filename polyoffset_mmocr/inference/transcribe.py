@@ -1,7 +1,6 @@
 """Gets each detected word's text from a recogniser: word by word, or a line at a time."""
 
 import itertools
-import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -65,7 +64,7 @@ def _turns(crop: np.ndarray, angle: float, reading: Recognition) -> Sequence[int
 def _is_better(turned: Recognition, first: Recognition, angle: float) -> bool:
     # Many single characters are another character when they are turned, so upright ones win.
     if len(turned.text.strip()) == 1:
-        is_upright = math.cos(math.radians(angle)) > 0.7
+        is_upright = np.cos(np.radians(angle)) > 0.7
         return is_upright and turned.score > max(SURE, first.score - CLEARLY_BETTER)
     return turned.score > max(DOUBTFUL, first.score + CLEARLY_BETTER)
 

@@ -79,7 +79,7 @@ def _draw_side_by_side(
         rows = [np.hstack(tiles[start : start + 2]) for start in range(0, len(tiles), 2)]
         return np.vstack([*rows, legend(2 * TILE_SIDE)])
 
-    chosen = np.argsort(-np.ptp(mistakes, axis=0), kind='stable')[: max(count, 0)].tolist()
+    chosen = np.argsort(-np.ptp(mistakes, axis=0), kind='stable')[: max(count, 0)]
     return numbered_pictures((records[index]['img_path'], draw(index)) for index in chosen)
 
 
