@@ -51,7 +51,7 @@ setup(
             'opendatalab==0.0.9',
         ],
         'onnx': ['onnx>=1.24', 'onnxruntime>=1.32'],
-        'read': ['onnxruntime>=1.32', 'rapidocr>=3.10,<4'],
+        'read': ['onnxruntime>=1.32', 'rapidocr>=3.10,<4', 'wordfreq>=3.1'],
         'dev': ['fonttools', 'hypothesis', 'mypy', 'pytest', 'pytest-xdist', 'ruff'],
     },
 )

@@ -106,8 +106,9 @@ def test_a_doubtful_mark_is_kept_if_it_reads_surely(reader, page):
     strict, asked = Reader(device='cpu'), Reader(device='cpu', score_thr=1)
     strict.decoder.score_thr = 1  # every word is now a doubtful mark
     assert str(strict(page)) == TEXT and str(asked(page)) == ''
-    strict.recogniser = lambda crops: [Recognition('unclear', 0.9) for _ in crops]
-    assert not strict(page).polygons
+    for text, score, kept in (('qzxwv', 0.9, 0), ('bread', 0.7, 0), ('bread', 0.9, 7)):
+        strict.recogniser = lambda crops, x=(text, score): [Recognition(*x)] * len(crops)
+        assert len(strict(page).polygons) == kept
 
 
 def test_an_unsure_word_is_read_again_with_a_tighter_crop(page):

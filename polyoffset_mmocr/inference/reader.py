@@ -13,13 +13,24 @@ from .looks import Look
 from .mixing import scored_words
 from .predictor import Predictor
 from .recogniser import RapidRecogniser, Recogniser, Recognition
-from .transcribe import CLEARLY_BETTER, SURE, read_by_lines, read_by_words
+from .spelling import likeliest
+from .transcribe import CLEARLY_BETTER, DOUBTFUL, SURE, read_by_lines, read_by_words
+from .vocabulary import familiarity
 
 PRINT_WORDS = 20  # with fewer, an image is taken for signs, whose words read better alone
 TRIAL_WORDS, TRIAL_MARKS = 6, 20
-LEAST_SCORE = 0.4  # of a mark that counts as a word if it is read surely
+LEAST_SCORE = 0.4  # of a mark that counts as a word if it is legible
+TELLING_LETTERS = 4  # a shorter word is often known by chance
 # The EXIF orientation that sets a page upright, by the angle in which its text reads.
 _UPRIGHT = {0: 1, 90: 8, 180: 3, 270: 6}
+
+
+def _is_legible(reading: Recognition) -> bool:
+    """Tell whether a doubtful mark reads surely, or fairly well and as a known word."""
+    if reading.score >= SURE:
+        return len(reading.text.strip()) > 1
+    text = likeliest([reading]) if reading.score >= DOUBTFUL else ''
+    return len(text) >= TELLING_LETTERS and familiarity(text) > 0
 
 
 class Reader(Predictor):
@@ -47,7 +58,7 @@ class Reader(Predictor):
             marks = np.flatnonzero(~kept & (words.scores >= least))
             marks = marks[np.argsort(-words.scores[marks])[:TRIAL_MARKS]]
             readings = self.recogniser([straighten(image, words.polygons[x]) for x in marks])
-            kept[marks] = [x.score >= SURE and len(x.text.strip()) > 1 for x in readings]
+            kept[marks] = list(map(_is_legible, readings))
         words = words.take(np.flatnonzero(kept))
         return arrange(words, self.decoder.follow_lines)
 

@@ -1,6 +1,6 @@
 """RapidOCR's recogniser, run from the ONNX file in its package."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
@@ -13,7 +13,8 @@ from .onnx_network import onnx_session
 
 HEIGHT = 48
 LEAST_WIDTH = 64
-BATCH_WIDTH = 1600  # the most pixels of width in one batch, which then stays in the cache
+BATCH_WIDTH = 600  # the most pixels of width in one batch, which then stays in the cache
+RIVALS, LEAST_CHANCE = 10, 1e-4  # which characters are kept as possible at a step
 
 
 class Recognition(NamedTuple):
@@ -21,6 +22,8 @@ class Recognition(NamedTuple):
     score: float
     places: Sequence[float] = ()  # of each character, as a share of the crop's width
     spaces: Sequence[float] = ()  # the chance of a space after each character
+    # At each step along the crop, the chance of each possible character. '' is CTC's blank.
+    steps: Sequence[Mapping[str, float]] = ()
 
 
 Recogniser = Callable[[Sequence[np.ndarray]], list[Recognition]]
@@ -42,6 +45,8 @@ class RapidRecogniser:
             raise InputError(
                 "Reading needs a recogniser. Install the extra [read], or name MMOCR's with --rec."
             )
+        if not find_spec('wordfreq'):
+            raise InputError('Reading needs word lists. Run: pip install wordfreq')
         self._session = onnx_session(files[-1].read_bytes(), device if device == 'cpu' else None)
         characters = self._session.get_modelmeta().custom_metadata_map['character']
         self._characters = np.array(['', *characters.splitlines(), ' '], object)
@@ -70,4 +75,9 @@ class RapidRecogniser:
         score = float(chances[steps, classes[steps]].mean()) if text.strip() else 0.0
         places = ((steps + 0.5) / len(chances) * padded_width).tolist()
         spaces = np.maximum.reduceat(chances[:, -1], steps).tolist()
-        return Recognition(text, score, places, spaces)
+        return Recognition(text, score, places, spaces, list(map(self._possible, chances)))
+
+    def _possible(self, chances: np.ndarray) -> dict[str, float]:
+        classes = np.flatnonzero(chances > LEAST_CHANCE)
+        classes = classes[np.argsort(-chances[classes])[:RIVALS]]
+        return dict(zip(self._characters[classes], chances[classes].tolist(), strict=True))

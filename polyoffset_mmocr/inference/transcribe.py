@@ -9,9 +9,10 @@ import numpy as np
 from ..decoding.text import Text
 from ..geometry.centerline import CROP_MARGIN, straighten
 from .recogniser import Recogniser, Recognition
+from .spelling import likeliest
 
 CLEARLY_BETTER = 0.05  # in the recogniser's mean score
-DOUBTFUL, SURE = 0.8, 0.95  # scores of a reading
+DOUBTFUL, SURE, CERTAIN = 0.8, 0.95, 0.99  # scores of a reading
 TIGHT = -0.04  # the margin of a second crop, as a share of the word's height
 TALL, SHORT = 0.85, 3.2  # a crop's width over its height
 # Where the detector parts two words, this small a chance of a space is enough.
@@ -28,7 +29,7 @@ def read_by_words(
     words: Sequence[int],
     known: Mapping[int, Recognition],
 ) -> dict[int, str]:
-    """Read these words. If that leaves doubt, try other turns, and then a tighter crop.
+    """Read these words. If that leaves doubt, try other turns, a tighter crop and known words.
 
     A word that reads better when it is turned gets that angle in ``text``.
     """
@@ -46,10 +47,9 @@ def read_by_words(
         angle = angles[word] + 90 * turn
         if _is_better(reading, readings[word], angle):
             readings[word], text.angles[word] = reading, angle
-    unsure = [word for word in words if readings[word].score < SURE]
-    for word, reading in zip(unsure, recogniser([crop(x, TIGHT) for x in unsure]), strict=True):
-        readings[word] = max(readings[word], reading, key=lambda x: x.score)
-    return {word: readings[word].text.strip() for word in words}
+    unsure = [word for word in words if readings[word].score < CERTAIN]
+    tighter = dict(zip(unsure, recogniser([crop(x, TIGHT) for x in unsure]), strict=True))
+    return {x: likeliest([own[x] for own in (readings, tighter) if x in own]) for x in words}
 
 
 def _turns(crop: np.ndarray, angle: float, reading: Recognition) -> Sequence[int]:
