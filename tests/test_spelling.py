@@ -13,7 +13,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from polyoffset_mmocr import Reader
 from polyoffset_mmocr.inference.recogniser import Recognition
-from polyoffset_mmocr.inference.spelling import likeliest, spellings
+from polyoffset_mmocr.inference.spelling import likeliest, respelt, spellings
 
 pytest.importorskip('wordfreq')
 
@@ -25,7 +25,7 @@ def reading(text, rivals=None, chance=0.2):
         rival = (rivals or {}).get(place)
         steps += [{character: 1} if rival is None else {character: 1 - chance, rival: chance}]
         steps += [{'': 1}]
-    return Recognition(text, 0.9, steps=steps)
+    return Recognition(text, 0.9, steps=steps, starts=range(0, len(steps), 2))
 
 
 @given(st.lists(st.tuples(*[st.floats(0.01, 1)] * 3), max_size=4))
@@ -74,6 +74,11 @@ def test_a_clear_letter_stays_however_long_the_known_word():
 
 def test_a_spelling_that_both_crops_allow_wins():
     assert likeliest([reading('QZA', {2: 'W'}, 0.3), reading('QZJ', {2: 'W'}, 0.3)]) == 'QZW'
+
+
+def test_in_a_line_only_the_letters_of_unclear_words_change():
+    line = reading('No. P.T. Finai prico:9.50', {5: '', 13: 'l', 17: ' ', 19: 'e', 23: 'S'})
+    assert respelt(line, 4, len(line.text)) == 'P.T. Final price:9.50'
 
 
 def test_readings_without_steps_give_the_surest_text():

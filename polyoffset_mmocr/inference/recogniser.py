@@ -24,6 +24,7 @@ class Recognition(NamedTuple):
     spaces: Sequence[float] = ()  # the chance of a space after each character
     # At each step along the crop, the chance of each possible character. '' is CTC's blank.
     steps: Sequence[Mapping[str, float]] = ()
+    starts: Sequence[int] = ()  # the step of each character
 
 
 Recogniser = Callable[[Sequence[np.ndarray]], list[Recognition]]
@@ -75,7 +76,8 @@ class RapidRecogniser:
         score = float(chances[steps, classes[steps]].mean()) if text.strip() else 0.0
         places = ((steps + 0.5) / len(chances) * padded_width).tolist()
         spaces = np.maximum.reduceat(chances[:, -1], steps).tolist()
-        return Recognition(text, score, places, spaces, list(map(self._possible, chances)))
+        possible = list(map(self._possible, chances))
+        return Recognition(text, score, places, spaces, possible, steps.tolist())
 
     def _possible(self, chances: np.ndarray) -> dict[str, float]:
         classes = np.flatnonzero(chances > LEAST_CHANCE)

@@ -2,6 +2,7 @@
 
 import heapq
 import math
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
@@ -10,6 +11,8 @@ from .vocabulary import familiarity
 
 BEAM = 32
 SOFTNESS = 0.3  # chances are added at this power, which favours a text that every crop allows
+CLEAR = 0.99  # the chance from which a character in a line is not questioned
+_RUN = re.compile(r'[^\W_]{3,}')
 
 
 def spellings(steps: Sequence[Mapping[str, float]]) -> dict[str, float]:
@@ -49,3 +52,22 @@ def likeliest(readings: Sequence[Recognition]) -> str:
         return surest
     is_word = sum(map(str.isalpha, surest)) > max(1, sum(map(str.isdigit, surest)))
     return max(votes, key=lambda x: math.log(votes[x]) / SOFTNESS + (is_word and familiarity(x)))
+
+
+def respelt(line: Recognition, start: int, end: int) -> str:
+    """Return these characters of a line, with the likeliest spelling of each unclear word.
+
+    Spaces and punctuation stay, since the whole line is the better guide to those.
+    """
+
+    def word(run: re.Match) -> str:
+        first, last = (line.starts[start + x] for x in (run.start(), run.end() - 1))
+        steps = [
+            {key: chance for key, chance in step.items() if not key or key.isalnum()}
+            for step in line.steps[first : last + 1]
+        ]
+        if all(sum(step.values()) * CLEAR <= max(step.values(), default=0) for step in steps):
+            return run[0]
+        return likeliest([Recognition(run[0], line.score, steps=steps)])
+
+    return _RUN.sub(word, line.text[start:end]) if line.steps else line.text[start:end]

@@ -9,7 +9,7 @@ import numpy as np
 from ..decoding.text import Text
 from ..geometry.centerline import CROP_MARGIN, straighten
 from .recogniser import Recogniser, Recognition
-from .spelling import likeliest
+from .spelling import likeliest, respelt
 
 CLEARLY_BETTER = 0.05  # in the recogniser's mean score
 DOUBTFUL, SURE, CERTAIN = 0.8, 0.95, 0.99  # scores of a reading
@@ -92,7 +92,7 @@ def _share_out(reading: Recognition, spans: np.ndarray) -> list[str]:
     for start, end in _pieces(reading, distances.argmin(1)):
         word = max(word, int(distances[start:end].mean(0).argmin()))
         pieces[word] += start, end
-    return [reading.text[own[0] : own[-1]] if own else '' for own in pieces]
+    return [respelt(reading, own[0], own[-1]) if own else '' for own in pieces]
 
 
 def _pieces(reading: Recognition, owners: np.ndarray) -> Iterator[tuple[int, int]]:
