@@ -22,14 +22,20 @@ REACH = 12  # in heights
 PAGE_WORDS = 8  # this many long words give a direction to a short one at any distance
 
 
-def follow_long_words(polygons: Sequence[np.ndarray]) -> tuple[WordFrames, np.ndarray]:
-    """Return the frames of (m, 2) polygons, with short words turned to follow, and which were."""
+def follow_long_words(
+    polygons: Sequence[np.ndarray], upright: np.ndarray | bool = False
+) -> tuple[WordFrames, np.ndarray]:
+    """Return the frames of (m, 2) polygons, with short words turned to follow, and which were.
+
+    A tall polygon that is known to be ``upright`` counts as a short word.
+    """
     centre, direction, length, height = WordFrames.around(polygons)
     direction[direction.real < -0.2 * direction.imag] *= -1  # steep text still reads to the right
     aspect = np.maximum(length, height) / np.minimum(length, height)
     is_steep = np.abs(direction.imag) > direction.real
-    page_is_steep = length[is_steep].sum() > 2 * length[~is_steep].sum()
-    is_long = aspect >= np.where(is_steep == page_is_steep, LONG, LONG_AND_ACROSS)
+    stands = is_steep & upright
+    page_is_steep = length[is_steep & ~stands].sum() > 2 * length[~is_steep].sum()
+    is_long = ~stands & (aspect >= np.where(is_steep == page_is_steep, LONG, LONG_AND_ACROSS))
     short, long = np.flatnonzero(~is_long), np.flatnonzero(is_long)
     # With no word to follow, it reads along its most level side, or is level if it is round.
     wanted = np.where(is_steep, direction / 1j * np.sign(direction.imag), direction)
@@ -47,7 +53,7 @@ def follow_long_words(polygons: Sequence[np.ndarray]) -> tuple[WordFrames, np.nd
         follows = is_near & (size < 3.5) & ((aspect[own] < ROUND) | (tilt < 2 * SLIGHT_TILT))
         wanted[own[follows]] = direction[nearest[follows]]
         is_across = np.abs((wanted[own] / direction[own]).real) < np.sqrt(0.5)
-        long = np.r_[long, own[is_across & (aspect[own] > NARROW) & (size > TALLER)]]
+        long = np.r_[long, own[is_across & ~stands[own] & (aspect[own] > NARROW) & (size > TALLER)]]
     wanted[long] = direction[long]
     # A kernel is rounded, so its sides along the new axes are those of the ellipse in its box.
     turn = wanted / direction

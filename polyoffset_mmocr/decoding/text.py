@@ -9,6 +9,7 @@ from .decoder import Words
 from .directions import follow_long_words
 from .lines import edges_of, line_outline, link_words
 from .order import reading_order
+from .strokes import STEEP, stand_upright
 
 PAGE = 40  # words
 
@@ -51,7 +52,8 @@ class Text:
         if not self.polygons:
             return self
         outlines = [polygon.reshape(-1, 2) for polygon in self.polygons]
-        edges, polygons = edges_of(outlines, follow_long_words(outlines)[0]), []
+        is_level = np.abs(np.cos(np.radians(self.angles))) > STEEP
+        edges, polygons = edges_of(outlines, follow_long_words(outlines, is_level)[0]), []
         for words in self.words_of_lines():
             is_alone = len(words) == 1
             outline = (
@@ -73,12 +75,16 @@ class Text:
         return [straighten(image, polygon, height, angle=angle) for polygon, angle in pairs]
 
 
-def arrange(words: Words, follow_lines: bool = True) -> Text:
-    """Find the lines and their order. With ``follow_lines``, short words' boxes turn to fit."""
+def arrange(words: Words, follow_lines: bool = True, image: np.ndarray | None = None) -> Text:
+    """Find the lines and their order. With ``follow_lines``, short words' boxes turn to fit.
+
+    Without the image, a large "1" is taken for a word on its side.
+    """
     if not words.polygons:
         return Text([], words.scores, np.zeros(0, int), np.zeros(0))
     outlines = [polygon.reshape(-1, 2) for polygon in words.polygons]
-    frames, is_turned = follow_long_words(outlines)
+    upright = False if image is None else stand_upright(outlines, image)
+    frames, is_turned = follow_long_words(outlines, upright)
     edges, polygons = edges_of(outlines, frames), list(words.polygons)
     corners = frames.corners()
     for index in np.flatnonzero(is_turned & follow_lines):

@@ -101,7 +101,7 @@ class Predictor:
 
     def _words(self, image: np.ndarray) -> Text:
         words = words_of_looks(self.looks(image), self.decoder, image)
-        return arrange(words, self.decoder.follow_lines)
+        return arrange(words, self.decoder.follow_lines, image)
 
     def first_looks(self, image: np.ndarray) -> list[Look]:
         """Run the network on the whole of an 8-bit BGR image."""

@@ -60,7 +60,7 @@ class Reader(Predictor):
             readings = self.recogniser([straighten(image, words.polygons[x]) for x in marks])
             kept[marks] = list(map(_is_legible, readings))
         words = words.take(np.flatnonzero(kept))
-        return arrange(words, self.decoder.follow_lines)
+        return arrange(words, self.decoder.follow_lines, image)
 
     def _upright(self, image: np.ndarray) -> tuple[np.ndarray, Text, int, dict[int, Recognition]]:
         """Return the upright image and its words, followed by the result of ``_page_angle``."""

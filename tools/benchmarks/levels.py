@@ -61,7 +61,7 @@ def scorers(
         truth = true_words(record, PROTOCOLS['icdar2015'])
         looks = predictor.looks(image)
         for name, decoder in decoders.items():
-            found = arrange(words_of_looks(looks, decoder, image), decoder.follow_lines)
+            found = arrange(words_of_looks(looks, decoder, image), decoder.follow_lines, image)
             samples[name].append(Sample(*truth, found.polygons, found.scores))
     return {name: Scorer(found) for name, found in samples.items()}
 

@@ -78,7 +78,7 @@ def scorers(
         looks, words = predictor.looks(image), record.get('instances', [])
         truth = [x['polygon'] for x in words], [x.get('ignore', False) for x in words]
         for own, decoder in zip(samples, decoders, strict=True):
-            found = arrange(words_of_looks(looks, decoder, image), decoder.follow_lines)
+            found = arrange(words_of_looks(looks, decoder, image), decoder.follow_lines, image)
             own.append(Sample(*truth, found.polygons, found.scores))
     return list(map(Scorer, samples))
 
