@@ -157,6 +157,7 @@ def test_a_word_that_a_scan_erases_or_blots_is_told():
         ('receipt', [r'\d', r'\d+\.\d\d', 'RM', r'\d+:\d\d']),
         ('display', [r'\d+\.\d+', r'\d+:\d\d']),
         ('placard', [r'[A-Z]']),
+        ('tiles', [r'[A-Z]', r'\d', r'\w{3,}']),
     ],
 )
 def test_each_kind_has_its_words_and_they_do_not_collide(kind, patterns):

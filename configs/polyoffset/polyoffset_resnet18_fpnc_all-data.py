@@ -8,7 +8,7 @@ _icdar, _totaltext, _signs = _base_.train_dataloader.dataset.sources
 _icdar.update(weight=8, scale=(0.6, 2.8))
 _totaltext.update(weight=9, scale=(0.25, 1.4))
 _signs.update(weight=8, scale=(0.6, 1.6), reuse=16)
-_signs.dataset.kinds = dict(scene=0.6, display=0.15, placard=0.25)
+_signs.dataset.kinds = dict(scene=0.58, display=0.13, placard=0.17, tiles=0.12)
 _pages = dict(_base_.synthetic_pages, weight=5, reuse=16)
 _forms = dict(_base_.funsd_forms, weight=2)
 train_dataloader = dict(

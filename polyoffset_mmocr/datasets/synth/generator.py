@@ -26,6 +26,7 @@ from .receipts import lay_receipts
 from .scanner import scan
 from .scenes import add_clutter, add_panels, add_real_words, add_signs, add_wires
 from .sheets import TextSheet
+from .tiles import lay_tiles
 
 Paths = str | os.PathLike | Sequence[str | os.PathLike] | None
 _PANELS = dict(display=make_display, placard=make_placard)
@@ -37,6 +38,7 @@ _CAPTURES = dict(
     form=(1, 7, 2),
     receipt=(2, 4, 4),
     cjk=(3.5, 3, 3.5),
+    tiles=(5, 0, 5),
 )
 SMALLEST_SIDE, LARGEST_SIDE = 128, 4096
 
@@ -124,6 +126,8 @@ class TextImageGenerator:
             return Form(rng, self.fonts, size)
         if kind == 'receipt':
             return lay_receipts(rng, self.fonts, size)
+        if kind == 'tiles':
+            return lay_tiles(rng, self.fonts, size)
         return Page(rng, self.fonts, size, kind)
 
     def _page(self, rng: Random, kind: str) -> Canvas:

@@ -2,7 +2,7 @@
 
 KINDS = dict(
     scene=0.7,
-    document=0.07,
+    document=0.06,
     screenshot=0.04,
     table=0.04,
     form=0.04,
@@ -10,4 +10,5 @@ KINDS = dict(
     cjk=0.02,
     display=0.03,
     placard=0.02,
+    tiles=0.01,
 )
