@@ -3,6 +3,8 @@
 import importlib
 import json
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -17,6 +19,7 @@ from polyoffset_mmocr.apis.detect import detect
 from polyoffset_mmocr.apis.evaluate import evaluate
 from polyoffset_mmocr.apis.export import export
 from polyoffset_mmocr.runtime.loading import load_detector
+from polyoffset_mmocr.runtime.weights import read_weights
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -50,6 +53,16 @@ def test_weights_a_checkpoint_and_a_rescorer_give_the_stored_words():
 
 def test_weights_of_version_2_carry_their_settings():
     assert_as_stored(Predictor(ROOT / 'tests/stored/v2/tiny.safetensors'), 0.95, scores=True)
+
+
+def test_a_checkpoint_is_blended_in_a_process_of_its_own():
+    tool = ROOT / 'tools/blend_weights.py'
+    command = [sys.executable, tool, 'work_dir', 'work_dir', '--out=blend.safetensors']
+    subprocess.run(command, check=True)
+    stored, blended = read_weights('work_dir'), read_weights('blend.safetensors')
+    assert blended
+    for name, tensor in blended.items():
+        torch.testing.assert_close(tensor.float(), stored[name], atol=1e-3, rtol=1e-3)
 
 
 def test_onnx_files_keep_their_settings():

@@ -6,6 +6,7 @@ import pickle
 from pathlib import Path
 from urllib.parse import urlparse
 
+import mmengine  # noqa: F401  Its import allows the plain objects that its checkpoints hold.
 import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save
