@@ -9,7 +9,7 @@ import numpy as np
 
 from ..augment import log_uniform
 from .chance import Colour, any_colour, contrasting
-from .fonts import FontBook
+from .fonts import FontBook, Use
 from .pictograms import pictogram
 from .shaping import Box
 from .sheets import TextSheet, stationery
@@ -17,6 +17,7 @@ from .typeset import Typeface
 
 # In many fonts an I is a plain bar, which is no text when it is alone.
 _LATIN = 4 * string.digits + string.ascii_uppercase.replace('I', '') + 'abdefgkmprs'
+_USES: tuple[Use, ...] = 'notice', 'notice', 'body', 'mono', 'display'
 _ODDS = dict(character=10, word=2, pictogram=9, nothing=1)
 
 
@@ -48,7 +49,7 @@ def _roundel(side: int, is_solid: bool) -> np.ndarray:
 
 def lay_tiles(rng: Random, book: FontBook, size: tuple[int, int]) -> TextSheet:
     """Return tiles with one thing on each, which may all have the same colours."""
-    largest = min(log_uniform(rng, 130, 300), min(size))
+    largest = min(log_uniform(rng, 130, 300), 0.7 * min(size))
     sheet, is_even = TextSheet(rng, size, largest / 4, _colours(rng)), rng.random() < 0.45
     for box in _parts(rng, (0, 0, *size), largest):
         paper, ink = (sheet.paper, sheet.ink) if is_even else _colours(rng)
@@ -65,7 +66,7 @@ def lay_tiles(rng: Random, book: FontBook, size: tuple[int, int]) -> TextSheet:
                 is_solid, em = rng.random() < 0.5, 0.65 * em
                 sheet.mark(_roundel(side, is_solid), x, y, ink)
                 ink = paper if is_solid else ink
-            use = rng.choice(('notice', 'notice', 'body', 'mono', 'display'))
+            use = rng.choice(_USES)
             face = Typeface(rng, book, book.pick_script(rng), em, use)
             text = face.word()
             if kind == 'character' and face.script.stacks:
