@@ -13,6 +13,7 @@ from ..decoding.equations import sigmoid
 from ..decoding.layout import STRIDE, MapLayout
 from ..decoding.proofreader import proofread
 from ..decoding.suppress import keep_first
+from ..decoding.text import Text, arrange
 from .looks import Look, View
 
 BLUR_SIZES = 1.7, 3.0  # between these seen sizes, an earlier look's weight rises from nothing
@@ -59,6 +60,11 @@ def _mix_in(look: Look, earlier: Look, weight: float, layout: MapLayout) -> None
         if layout.border:
             border = layout.levels + level
             maps[border] += weight * (channel(border) - maps[border])
+
+
+def text_of_looks(looks: Sequence[Look], decoder: Decoder, image: np.ndarray) -> Text:
+    """Return the words of these looks at an image, in lines and in reading order."""
+    return arrange(words_of_looks(looks, decoder, image), decoder.follow_lines, image)
 
 
 def words_of_looks(looks: Sequence[Look], decoder: Decoder, image: np.ndarray) -> Words:

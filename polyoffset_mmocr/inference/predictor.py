@@ -9,12 +9,12 @@ from typing import Any, overload
 import numpy as np
 
 from ..decoding.decoder import Decoder
-from ..decoding.text import Text, arrange
+from ..decoding.text import Text
 from ..errors import InputError
 from ..files.inputs import AnyImage
 from .loading import load_parts
 from .looks import Look, View, look_at
-from .mixing import words_of_looks
+from .mixing import text_of_looks
 from .network import ModelParts
 from .second_look import first_views, with_second_look
 from .sizing import FULL_RESOLUTION, SizeRule
@@ -100,8 +100,7 @@ class Predictor:
         return text.as_lines(self.decoder.text_repr_type == 'quad') if self.lines else text
 
     def _words(self, image: np.ndarray) -> Text:
-        words = words_of_looks(self.looks(image), self.decoder, image)
-        return arrange(words, self.decoder.follow_lines, image)
+        return text_of_looks(self.looks(image), self.decoder, image)
 
     def first_looks(self, image: np.ndarray) -> list[Look]:
         """Run the network on the whole of an 8-bit BGR image."""

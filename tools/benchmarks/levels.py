@@ -14,13 +14,12 @@ import mmengine
 
 from polyoffset_mmocr import Predictor
 from polyoffset_mmocr.decoding.rescorer import Rescorer
-from polyoffset_mmocr.decoding.text import arrange
 from polyoffset_mmocr.engine.validation import LOWEST_THRESHOLD
 from polyoffset_mmocr.evaluation import Sample, Scorer
 from polyoffset_mmocr.evaluation.protocols import PROTOCOLS
 from polyoffset_mmocr.evaluation.truth import true_words
 from polyoffset_mmocr.files.images import read_image
-from polyoffset_mmocr.inference.mixing import words_of_looks
+from polyoffset_mmocr.inference.mixing import text_of_looks
 from polyoffset_mmocr.inference.sizing import SizeRule
 
 
@@ -61,7 +60,7 @@ def scorers(
         truth = true_words(record, PROTOCOLS['icdar2015'])
         looks = predictor.looks(image)
         for name, decoder in decoders.items():
-            found = arrange(words_of_looks(looks, decoder, image), decoder.follow_lines, image)
+            found = text_of_looks(looks, decoder, image)
             samples[name].append(Sample(*truth, found.polygons, found.scores))
     return {name: Scorer(found) for name, found in samples.items()}
 

@@ -8,11 +8,10 @@ import numpy as np
 from mmocr.registry import DATASETS
 
 from ...decoding.decoder import Decoder
-from ...decoding.text import arrange
 from ...errors import InputError
 from ...evaluation import Sample, Scorer
 from ...files.images import read_image
-from ...inference.mixing import words_of_looks
+from ...inference.mixing import text_of_looks
 from ...inference.predictor import Predictor
 
 SHARE = 0.2  # of the training images, where there is no validation split
@@ -78,7 +77,7 @@ def scorers(
         looks, words = predictor.looks(image), record.get('instances', [])
         truth = [x['polygon'] for x in words], [x.get('ignore', False) for x in words]
         for own, decoder in zip(samples, decoders, strict=True):
-            found = arrange(words_of_looks(looks, decoder, image), decoder.follow_lines, image)
+            found = text_of_looks(looks, decoder, image)
             own.append(Sample(*truth, found.polygons, found.scores))
     return list(map(Scorer, samples))
 
